@@ -1,0 +1,1 @@
+"""A terminal playground and debugger for reinforcement learning."""

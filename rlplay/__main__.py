@@ -1,0 +1,3 @@
+from rlplay.cli import main
+
+main(prog_name="rlplay")

@@ -1,0 +1,17 @@
+"""Marks the code that the engine may compile. The mark changes nothing about how Python runs it.
+
+Marked code keeps to what Numba can compile without allocating: numbers, NumPy arrays that already exist,
+tuples, and other marked code. A marked class is a `NamedTuple`; whatever changes lives in its arrays.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Marked = TypeVar("Marked", bound=Callable[..., Any])
+
+MARKED: list[Any] = []
+
+
+def compilable(function_or_class: Marked) -> Marked:
+    MARKED.append(function_or_class)
+    return function_or_class

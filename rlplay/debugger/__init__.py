@@ -1,0 +1,1 @@
+"""Runs, and moving through them in time."""

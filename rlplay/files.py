@@ -1,0 +1,31 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from secrets import token_hex
+from typing import BinaryIO
+
+from rlplay.errors import UserError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` once all of it is on disk."""
+    target = path.resolve()
+    draft = target.parent / f".rlplay-{token_hex(6)}.tmp"
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise UserError(f"{path}: cannot write: {error.strerror}. Choose another place.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()

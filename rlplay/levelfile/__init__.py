@@ -1,0 +1,1 @@
+"""Level text to world, and back."""

@@ -1,0 +1,128 @@
+"""What every world provides: dynamics for the loop, and a description for everything else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from rlplay.arrays import Bools, Floats32, Ints
+from rlplay.randomness import Stream
+from rlplay.worlds.model import Model
+
+MAX_STATES = 1_000_000
+
+
+class Outcome(NamedTuple):
+    next_state: int
+    reward: float
+    terminated: bool
+    slipped: bool  # the world did something other than what the action asked for
+
+
+class Dynamics(Protocol):
+    """A `@compilable` NamedTuple. States are numbers from 0; in a continuous world, the observation's bin."""
+
+    @property
+    def observation(self) -> Floats32:
+        """What can be seen now, beyond the state's number. Empty where the number says it all."""
+
+    @property
+    def previous(self) -> Floats32:
+        """The observation before the latest step."""
+
+    def reset(self) -> int: ...
+
+    def step(self, state: int, action: int) -> Outcome: ...
+
+
+class Axis(NamedTuple):
+    """One number of a continuous observation, and the range in which it usually lies."""
+
+    name: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Board:
+    """States laid out in two dimensions: a whole map, or a slice through a world with more dimensions."""
+
+    states: Ints  # [row, column], -1 where there is none
+    caption: str = ""  # what the slice holds fixed
+    row_title: str = ""
+    column_title: str = ""
+    row_labels: Sequence[str] = ()
+    column_labels: Sequence[str] = ()
+
+
+class Change(NamedTuple):
+    """After `step` steps the run goes on in `world`, which has the same states and actions."""
+
+    step: int
+    world: "World"
+
+
+class World(ABC):
+    name: str
+    description: str = ""
+    kind: Literal["grid", "graph", "discrete", "continuous"]
+    gamma: float
+    max_steps: int | None = None  # None where the world has no time limit of its own
+    actions: tuple[str, ...]  # labels, as in JSON
+    n_states: int
+    model: Model | None = None  # where the exact dynamics are known and finite
+    changes: tuple[Change, ...] = ()
+    axes: tuple[Axis, ...] = ()  # continuous worlds only
+    bins: tuple[int, ...] = ()  # one for each axis
+
+    @abstractmethod
+    def dynamics(self, chance: Stream) -> Dynamics:
+        """A new instance, which draws from `chance` alone."""
+
+    @abstractmethod
+    def label(self, state: int) -> str:
+        """The state's name in JSON."""
+
+    def title(self, state: int) -> str:
+        """The state's name on screen: short, and telling."""
+        return self.label(state)
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        """Words for the screen, where the labels are mere numbers."""
+        return self.actions
+
+    @property
+    def action_symbols(self) -> tuple[str, ...]:
+        """One character each; an arrow where the action has a direction."""
+        return tuple(name[:1] for name in self.action_names)
+
+    @cached_property
+    def legal(self) -> Bools:
+        """[state, action]"""
+        return np.ones((self.n_states, len(self.actions)), np.bool_)
+
+    @cached_property
+    def terminal(self) -> Bools:
+        """[state]: no action is ever taken there, and its value is 0."""
+        return np.zeros(self.n_states, np.bool_)
+
+    @cached_property
+    def coordinates(self) -> Ints:
+        """[state, k]: each state as a few small numbers from 0, such as row and column."""
+        return np.arange(self.n_states)[:, None]
+
+    def board(self, state: int) -> Board | None:
+        """A flat arrangement of states that includes this one, if the world has one."""
+        return None
+
+    def centres(self, states: Ints) -> Floats32:
+        """[state, axis]: the observation in the middle of each bin."""
+        return np.zeros((len(states), 0), np.float32)
+
+    def with_bins(self, bins: tuple[int, ...]) -> "World":
+        """The same continuous world, cut up differently."""
+        return self
