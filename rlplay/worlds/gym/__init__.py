@@ -1,0 +1,1 @@
+"""The Gymnasium tasks whose dynamics are built in."""
