@@ -45,4 +45,6 @@ def find(name: str, tiles: dict[str, str] | None = None, env_args: dict[str, Any
         raise UserError(f"{name}: no such world or file. {suggest(name, [*bundled, *KNOWN])}")
     if env_args:
         raise UserError(f"{name}: --env-arg is for Gymnasium tasks. A level's rules go in its TOML file.")
-    return Source(name, read_text(path), path.name if name in bundled else name, tiles or {})
+    if name in bundled:
+        return Source(name, path.read_text("utf-8"), path.name, tiles or {})
+    return Source(name, read_text(path), name, tiles or {})
