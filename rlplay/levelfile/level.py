@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ import numpy as np
 
 from rlplay.arrays import Ints
 from rlplay.worlds.grid import TileKind
+
+Tiles = Mapping[str, "TileRule"]  # by symbol
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +22,19 @@ class Map:
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]]) -> "Map":
         """From rows of equal length."""
-        index = {symbol: i for i, symbol in enumerate(dict.fromkeys(chain.from_iterable(rows)))}
+        written = dict.fromkeys(chain.from_iterable(rows))
+        symbols = {symbol: i for i, symbol in enumerate(dict.fromkeys(map(str.strip, written)))}
+        index = {cell: symbols[cell.strip()] for cell in written}
         cells = np.fromiter(map(index.__getitem__, chain.from_iterable(rows)), np.int32)
-        return cls(tuple(symbol.strip() for symbol in index), cells.reshape(len(rows), -1))
+        return cls(tuple(symbols), cells.reshape(len(rows), -1))
+
+    @cached_property
+    def _first_cells(self) -> Ints:
+        return np.unique(self.cells, return_index=True)[1]
+
+    def first(self, index: int) -> tuple[int, int]:
+        """The row and column at which `symbols[index]` first appears."""
+        return divmod(int(self._first_cells[index]), int(self.cells.shape[1]))
 
     def rows(self) -> list[list[str]]:
         rows: list[list[str]] = np.array(self.symbols, object)[self.cells].tolist()
@@ -58,13 +71,13 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Stage:
-    """The world from `step` on, or, in `GridLevel.changes`, what is different about it."""
+class Shift:
+    """A `[[change]]` table: what is different from `step` on."""
 
-    map: Map | None
+    step: int
+    map: Map | None = None
     rules: Mapping[str, Any] = field(default_factory=dict)  # fields of Rules
-    tiles: Mapping[str, TileRule] = field(default_factory=dict)
-    step: int = 0
+    tiles: Tiles = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -72,8 +85,8 @@ class GridLevel:
     name: str
     map: Map
     rules: Mapping[str, Any] = field(default_factory=dict)  # the fields of Rules that the author gave
-    tiles: Mapping[str, TileRule] = field(default_factory=dict)
-    changes: tuple[Stage, ...] = ()  # by rising step; each builds on those before it
+    tiles: Tiles = field(default_factory=dict)
+    changes: tuple[Shift, ...] = ()  # by rising step; each builds on those before it
     description: str = ""
 
     def stages(self) -> list["GridLevel"]:

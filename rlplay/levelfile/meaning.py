@@ -1,10 +1,11 @@
 """What a level's symbols mean, and the family that supplies the rules its author left out."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from rlplay.levelfile.level import GridLevel, Rules, TileRule
+from rlplay.levelfile.level import GridLevel, Rules, TileRule, Tiles
 from rlplay.worlds.grid import TileKind
 
 USUAL: dict[str, TileKind] = {
@@ -44,8 +45,8 @@ def payoff_of(symbol: str) -> float | None:
     return float(plain) if _NUMBER.fullmatch(plain) else None
 
 
-def definition(symbol: str, tiles: Mapping[str, TileRule]) -> TileRule | None:
-    """The author's own rule for a symbol. One for the other letter case counts, unless they are two things."""
+def definition(symbol: str, tiles: Tiles) -> TileRule | None:
+    """The author's rule for a symbol, or for its other letter case unless that is another thing."""
     if symbol in tiles:
         return tiles[symbol]
     other = tiles.get(symbol.swapcase())
@@ -89,15 +90,38 @@ def rules_of(level: GridLevel, family: Family) -> Rules:
     return replace(defaults, **level.rules)
 
 
-def is_known(symbol: str, tiles: Mapping[str, TileRule], family: Family) -> bool:
+def is_bare_zero(symbol: str) -> bool:
+    """A zero without a sign is far more often the floor of a 0/1 matrix than an ending that pays nothing."""
+    return symbol.startswith("0") and payoff_of(symbol) == 0
+
+
+def is_known(symbol: str, tiles: Tiles, family: Family) -> bool:
     if definition(symbol, tiles) or symbol.upper() in USUAL:
         return True
-    # A plain 0 is far more often the floor of a 0/1 matrix than an ending that pays nothing.
-    return family is LAKE if symbol.upper() == "F" else symbol != "0" and payoff_of(symbol) is not None
+    if symbol.upper() == "F":
+        return family is LAKE
+    return payoff_of(symbol) is not None and not is_bare_zero(symbol)
+
+
+def marks_floor(symbols: Iterable[str], tiles: Tiles) -> bool:
+    """Whether floor has a visible symbol here, so that blank space need not stand for it."""
+    return any(
+        _kind(symbol, own) == "floor" and own.given().keys() <= {"kind", "colour"}
+        if (own := definition(symbol, tiles))
+        else symbol in (".", "_", "F", "f", "0")
+        for symbol in symbols
+        if symbol.strip()
+    )
+
+
+def jump_target(jump: str, symbols: tuple[str, ...]) -> int | None:
+    """Which of a map's symbols a tile's `jump` names."""
+    spellings = (jump, jump.swapcase()) if jump.upper() in USUAL else (jump,)
+    return next((symbols.index(symbol) for symbol in spellings if symbol in symbols), None)
 
 
 def tile_of(symbol: str, level: GridLevel, family: Family) -> TileRule:
-    """A symbol's whole meaning: `kind` and `ends` are set, and so is `reward` unless it is an ordinary step's."""
+    """A symbol's whole meaning: `kind` and `ends` are set, and `reward` unless it is an ordinary step's."""
     own = definition(symbol, level.tiles) or TileRule()
     kind = _kind(symbol, own)
     ends = kind in ("goal", "hole") and own.jump is None if own.ends is None else own.ends
@@ -112,18 +136,26 @@ def tile_of(symbol: str, level: GridLevel, family: Family) -> TileRule:
     return TileRule(kind, reward, ends, own.slip, own.jump, own.colour)
 
 
+def _pinned(stage: GridLevel, symbols: Iterable[str], family: Family) -> dict[str, TileRule]:
+    """Rules for the tiles whose meaning would otherwise depend on the family."""
+    pinned = {}
+    for symbol in symbols:
+        own, tile = definition(symbol, stage.tiles) or TileRule(), tile_of(symbol, stage, family)
+        if tile.kind in ("goal", "hole") and tile.ends and not _is_payoff(symbol, own):
+            pinned[symbol] = replace(own, reward=tile.reward)
+        elif symbol.upper() == "F" and family is LAKE:
+            pinned[symbol] = replace(own, kind=tile.kind)
+    return pinned
+
+
 def spelt_out(level: GridLevel) -> GridLevel:
     """The same level with its family's defaults written down, so that painting a cell cannot change them."""
-    family = family_of(level)
-    rules = {key: value for key, value in asdict(rules_of(level, family)).items() if value not in (None, ())}
-    if "bump_reward" not in level.rules:
-        del rules["bump_reward"]  # follows step_reward in every family
-    tiles = dict(level.tiles)
-    symbols = dict.fromkeys(symbol for stage in level.stages() for symbol in stage.map.symbols)
-    for symbol in [*symbols, "G", "H"]:
-        own, tile = definition(symbol, level.tiles) or TileRule(), tile_of(symbol, level, family)
-        if tile.kind in ("goal", "hole") and not _is_payoff(symbol, own):
-            tiles[symbol] = replace(own, reward=tile.reward)
-        elif symbol.upper() == "F" and family is LAKE:
-            tiles[symbol] = replace(own, kind="floor")
-    return replace(level, rules=rules, tiles=tiles)
+    family, stages = family_of(level), level.stages()
+    rules = {"gamma": family.gamma, "step_reward": family.step_reward, "slip": family.slip, **level.rules}
+    symbols = dict.fromkeys([*(symbol for stage in stages for symbol in stage.map.symbols), "G", "H"])
+    pins = [_pinned(stage, symbols, family) for stage in stages]
+    changes = tuple(
+        replace(change, tiles={**change.tiles, **after}) if after != before else change
+        for change, (before, after) in zip(level.changes, pairwise(pins), strict=True)
+    )
+    return replace(level, rules=rules, tiles={**level.tiles, **pins[0]}, changes=changes)

@@ -75,6 +75,7 @@ class World(ABC):
     n_states: int
     model: Model | None = None  # where the exact dynamics are known and finite
     changes: tuple[Change, ...] = ()
+    warnings: tuple[str, ...] = ()  # where its file could have been meant otherwise; for the user to see
     axes: tuple[Axis, ...] = ()  # continuous worlds only
     bins: tuple[int, ...] = ()  # one for each axis
 

@@ -1,0 +1,1 @@
+"""Looking at worlds and runs from outside: findings and tables."""
