@@ -99,7 +99,7 @@ class BlackjackDynamics(NamedTuple):
         table = self.observation
         for index in range(len(table)):
             table[index] = 0
-        # The dealer's hidden card is drawn when it is turned over: with an endless deck the odds are the same.
+        # The dealer's hidden card is drawn when it is turned over: an endless deck gives the same odds.
         _deal(table, DEALER, 0, False, self.chance)
         total, soft = _deal(table, PLAYER, 0, False, self.chance)
         total, soft = _deal(table, PLAYER, total, soft, self.chance)
@@ -189,7 +189,8 @@ class Blackjack(World):
     @cached_property
     def coordinates(self) -> Ints:
         """The player's sum from 4, the dealer's card from the ace, and the usable ace."""
-        return np.array([_situation(state) for state in range(_N_STATES)]) - (4, 1, 0)
+        situations = map(_situation, range(_N_STATES))
+        return np.array([(total - 4, shown - 1, soft) for total, shown, soft in situations])
 
     @cached_property
     def terminal(self) -> Bools:

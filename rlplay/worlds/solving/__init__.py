@@ -1,0 +1,1 @@
+"""The workings of `rlplay.worlds.solver`."""
