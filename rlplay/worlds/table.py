@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.arrays import Bools, Floats, Floats32, Ints, constant
-from rlplay.compilable import compilable
+from rlplay.compilable import as_int, compilable
 from rlplay.randomness import Stream
 from rlplay.worlds.model import Model
 from rlplay.worlds.world import Outcome, World
@@ -44,16 +44,16 @@ class TableDynamics(NamedTuple):
     previous: Floats32
 
     def reset(self) -> int:
-        return int(self.starts[pick(self.start_cumulative, 0, len(self.starts), self.chance)])
+        return as_int(self.starts[pick(self.start_cumulative, 0, len(self.starts), self.chance)])
 
     def step(self, state: int, action: int) -> Outcome:
         pair = state * self.n_actions + action
-        first = int(self.first[pair])
-        outcome = pick(self.cumulative, first, int(self.first[pair + 1]) - first, self.chance)
+        first = as_int(self.first[pair])
+        outcome = pick(self.cumulative, first, as_int(self.first[pair + 1]) - first, self.chance)
         reward = self.reward[outcome]
         if len(self.reward_sd) > 0:
             reward += self.reward_sd[outcome] * self.chance.normal()
-        return Outcome(int(self.next_state[outcome]), reward, self.terminated[outcome], self.slipped[outcome])
+        return Outcome(as_int(self.next_state[outcome]), reward, self.terminated[outcome], self.slipped[outcome])
 
 
 def _cumulative(probability: Floats, first: Ints) -> Floats:

@@ -1,0 +1,190 @@
+"""One agent in one world, going forwards."""
+
+import copy
+from bisect import bisect_right
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlplay.agents import find_algorithm
+from rlplay.arrays import Floats, Floats32, Ints
+from rlplay.debugger import carry
+from rlplay.debugger.recipe import Interventions, Recipe
+from rlplay.engine.state import Snapshot, grafted, mapped, restore, snapshot
+from rlplay.engine.loop import Orders
+from rlplay.engine.stepper import FOREVER, Mode, Stepper
+from rlplay.engine.tally import Tally, tally
+from rlplay.errors import UserError
+from rlplay.events import NONE, NoRecorder, Recorder, recorder
+from rlplay.parts.buffer import Buffer
+from rlplay.parts.schedule import Schedule
+from rlplay.parts.settings import SETTINGS, Settings
+from rlplay.randomness import Purpose, Stream, stream
+from rlplay.worlds.world import Dynamics, World
+
+# Short enough for Ctrl+C to be prompt.
+SLICE_SECONDS = 0.02
+
+
+class Parts(NamedTuple):
+    world: Dynamics
+    agent: Any
+    tally: Tally
+
+
+class Run:
+    def __init__(self, recipe: Recipe, mode: Mode = "auto", world: World | None = None) -> None:
+        """`world` is the recipe's own, for callers that have it open already."""
+        self.algorithm = find_algorithm(recipe.algorithm)
+        world = world or recipe.source.open()
+        self.first_settings = self.algorithm.settings(world, recipe.settings)
+        self.first_world = world.with_bins(self.first_settings["bins"]) if world.axes else world
+        self.recipe, self.mode, self.learning = recipe, mode, True
+        self.world, self.settings = self.first_world, self.first_settings
+        self.parts = self._build()
+        self.tally.place["state"] = self.parts.world.reset()
+        self._interventions = Interventions()
+        self._stops = self._find_stops()
+        self._tunes: tuple[Any, ...] = ()
+        self.fast = Stepper((*self.parts, NoRecorder()), mode)
+        self.recording = Stepper((*self.parts, self.recorder(1)), mode)
+
+    @property
+    def agent(self) -> Any:
+        return self.parts.agent
+
+    @property
+    def tally(self) -> Tally:
+        return self.parts.tally
+
+    @property
+    def step(self) -> int:
+        """How many steps have been taken."""
+        return int(self.tally.place[0]["step"])
+
+    @property
+    def episodes(self) -> int:
+        """How many episodes have ended."""
+        return int(self.tally.place[0]["episodes"])
+
+    @property
+    def state(self) -> int:
+        """Where the next step starts."""
+        return int(self.tally.place[0]["state"])
+
+    @property
+    def interventions(self) -> Interventions:
+        return self._interventions
+
+    @interventions.setter
+    def interventions(self, interventions: Interventions) -> None:
+        """They must agree with the steps taken so far."""
+        self._interventions = interventions
+        self._stops = self._find_stops()
+        self._configure()
+
+    def action_values(self, states: Ints | None = None, observations: Floats32 | None = None) -> Floats:
+        """Q as [state, action], with minus infinity for illegal actions. A network is shown each bin's centre."""
+        states = np.arange(self.world.n_states) if states is None else states
+        if hasattr(self.agent.q, "values"):
+            return np.array(self.agent.q.values[states])
+        with np.errstate(all="ignore"):
+            seen = self.world.centres(states) if observations is None else observations
+            values: Floats = self.agent.q.predict(states, seen)
+        values[self.world.terminal[states]] = 0.0
+        return values
+
+    def recorder(self, steps: int, events: int = 0) -> Recorder:
+        axes = len(self.parts.world.observation)
+        return recorder(steps, axes, events, self.algorithm.most_events(self.settings))
+
+    def advance(
+        self,
+        until_step: int = FOREVER,
+        until_episode: int = FOREVER,
+        record: Recorder | None = None,
+        seconds: float = np.inf,
+    ) -> None:
+        """Go on to that many steps or ended episodes, until `record` is full, or for about that long."""
+        stepper, deadline = self.recording if record else self.fast, perf_counter() + seconds
+        while self.step < until_step and self.episodes < until_episode and not (record and record.full()):
+            step, drives = self.step, self._interventions.drives
+            stepper.consider_compiling(until_step - step)
+            stop = self._stops[bisect_right(self._stops, step)]
+            end = min(until_step, stop, step + stepper.steps_in(min(seconds, SLICE_SECONDS)))
+            driven = drives.get(step + 1, NONE), drives.get(step + 2, NONE)
+            orders = Orders(end, until_episode, self.settings["max_steps"], self.learning, *driven)
+            stepper.run(*self.parts, record or NoRecorder(), orders)
+            if self.step == stop:
+                self._cross_boundary()
+            if perf_counter() >= deadline:
+                break
+
+    def snapshot(self) -> Snapshot:
+        return snapshot(self.parts)
+
+    def restore(self, saved: Snapshot) -> None:
+        restore(self.parts, saved)
+        self._configure()
+
+    def twin(self) -> "Run":
+        """A run with the same recipe and interventions, at step 0."""
+        twin = Run(self.recipe, self.mode, self.first_world)
+        twin.interventions = self._interventions
+        return twin
+
+    def greedy(self) -> "Run":
+        """The present policy from a new episode, without exploring or learning. This run is not disturbed."""
+
+        def detach(part: Any) -> Any:
+            if isinstance(part, Stream):
+                return stream(self.recipe.seed, Purpose.EVALUATION, Purpose.EXPLORATION)
+            if isinstance(part, Buffer):
+                return part._replace(added=np.zeros(1, np.int64))
+            return part.copy() if isinstance(part, np.ndarray) and part.flags.writeable else None
+
+        trial = copy.copy(self)
+        dynamics = self.world.dynamics(stream(self.recipe.seed, Purpose.EVALUATION, Purpose.WORLD))
+        trial.parts = Parts(dynamics, mapped(self.agent, detach), tally(dynamics.reset()))
+        trial.learning, trial._interventions, trial._stops = False, Interventions(), [FOREVER]
+        trial.fast, trial.recording = copy.copy(self.fast), copy.copy(self.recording)
+        return trial
+
+    def tuned(self, settings: Settings, step: int, typed: dict[str, str]) -> Settings:
+        """`settings` with some changed after `step`. A ramp starts from there."""
+        checked = self.algorithm.settings(self.first_world, typed)
+        if fixed := [name for name in typed if not SETTINGS[name].tunable]:
+            raise UserError(f"{fixed[0]}: cannot change in mid-run. Start a new run to change it.")
+        changed = {name: checked[name] for name in typed}
+        ramps = {name: v._replace(origin=step) for name, v in changed.items() if isinstance(v, Schedule)}
+        return settings | changed | ramps
+
+    def _build(self) -> Parts:
+        dynamics = self.world.dynamics(stream(self.recipe.seed, Purpose.WORLD))
+        return Parts(dynamics, self.algorithm.build(self.world, self.settings, self.recipe.seed), tally(0))
+
+    def _find_stops(self) -> list[int]:
+        """The steps at which a slice must end. A driven action also bears on the step before its own."""
+        drives = (step - back for step in self._interventions.drives for back in (0, 1, 2))
+        tunes = (tune.step for tune in self._interventions.tunes)
+        return sorted({*drives, *tunes, *(change.step for change in self.first_world.changes), FOREVER})
+
+    def _configure(self) -> None:
+        """Put in force the world and settings that belong to the present step."""
+        if not self.learning:
+            return
+        changed = [change.world for change in self.first_world.changes if change.step <= self.step]
+        world = changed[-1] if changed else self.first_world
+        tunes = tuple(tune for tune in self._interventions.tunes if tune.step <= self.step)
+        if world is not self.world or tunes != self._tunes:
+            self.world, self.settings, self._tunes = world, self.first_settings, tunes
+            for tune in tunes:
+                self.settings = self.tuned(self.settings, tune.step, tune.settings)
+            self.parts = grafted(self._build(), self.parts)
+
+    def _cross_boundary(self) -> None:
+        before = self.world
+        self._configure()
+        if self.world is not before:
+            carry.into_changed_world(*self.parts, before, self.world, self.settings.get("q0", 0.0))

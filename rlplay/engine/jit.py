@@ -1,0 +1,187 @@
+"""The one module that knows Numba. Importing it is slow, so only `compiler` does, and only when it pays."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
+from numba.extending import get_cython_function_address, intrinsic, lower_builtin, overload, type_callable
+from numba.np import arrayobj
+
+from rlplay.compilable import MARKED
+from rlplay.engine.loop import run_steps
+from rlplay.parts import linear
+
+# Without the runtime there is no reference counting, which would otherwise dominate a tabular step.
+# Division by zero gives infinity, as it does in NumPy, instead of a check before each division.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {**_OPTIONS, "forceinline": True}
+
+_taught: set[object] = set()
+
+
+def _teach(function: Callable[..., Any]) -> None:
+    if function not in _taught:
+        _taught.add(function)
+        overload(function, strict=False, jit_options=_INLINED)(lambda *args: function)
+
+
+def _teach_marked() -> None:
+    for marked in MARKED:
+        for member in vars(marked).values() if isinstance(marked, type) else [marked]:
+            if isinstance(member, FunctionType) and not member.__name__.startswith("__"):
+                _teach(member)
+
+
+@cache
+def _method_call(method: FunctionType) -> Any:
+    """`x.method(...)` as the plain call `method(x, ...)`.
+
+    Numba's `overload_method` would make all methods of one name take the same arguments.
+    """
+
+    class MethodCall(AbstractTemplate):  # type: ignore[misc]
+        key = (method, "bound")
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            callee = self.context.resolve_value_type(method)
+            return callee.get_call_type(self.context, (self.this, *args), keywords).as_method()
+
+    @lower_builtin(MethodCall.key, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        callee = context.typing_context.resolve_value_type(method)
+        call = context.get_function(callee, callee.get_call_type(context.typing_context, signature.args, {}))
+        context.add_linking_libs(getattr(call, "libs", ()))
+        return call(builder, args)
+
+    return MethodCall
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):  # type: ignore[misc]
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        method = vars(kind.instance_class).get(name)
+        if isinstance(method, FunctionType) and method in _taught:
+            return types.BoundFunction(_method_call(method), kind)
+        return None
+
+
+@type_callable(linear.matrix)
+def _type_matrix(context: Any) -> Any:
+    return lambda flat, offset, rows, columns: flat.copy(ndim=2)
+
+
+@lower_builtin(linear.matrix, types.Array, types.Integer, types.Integer, types.Integer)
+def _lower_matrix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Pointer arithmetic: Numba's own `reshape` is a call into C."""
+    flat = context.make_array(signature.args[0])(context, builder, args[0])
+    offset, rows, columns = (
+        context.cast(builder, value, kind, types.intp)
+        for value, kind in zip(args[1:], signature.args[1:], strict=True)
+    )
+    size = context.get_constant(types.intp, signature.return_type.dtype.bitwidth // 8)
+    view = context.make_array(signature.return_type)(context, builder)
+    strides = [builder.mul(columns, size), size]
+    arrayobj.populate_array(
+        view, builder.gep(flat.data, [offset]), [rows, columns], strides, size, meminfo=None
+    )
+    return view._getvalue()
+
+
+def _element(operand: Any, row: int, column: int) -> Any:
+    raise NotImplementedError("only exists compiled")
+
+
+@overload(_element, jit_options=_INLINED)
+def _overload_element(operand, row, column):  # type: ignore[no-untyped-def]
+    if isinstance(operand, types.Array):
+        return lambda operand, row, column: operand[row if len(operand) > 1 else 0, column]
+    return lambda operand, row, column: operand
+
+
+@overload(linear.apply, strict=False, jit_options=_OPTIONS)
+def _overload_apply(formula: Any, values: Any, *others: Any) -> Any:
+    names = [f"other_{index}" for index in range(len(others))]
+    elements = "".join(f", _element({name}, row, column)" for name in names)
+    source = f"""def loop(formula, values, {", ".join(names)}):
+        for row in range(values.shape[0]):
+            for column in range(values.shape[1]):
+                values[row, column] = formula(values[row, column]{elements})"""
+    scope: dict[str, Any] = {"_element": _element}
+    exec(source, scope)
+    return scope["loop"]
+
+
+def _blas_routine(name: str) -> Any:
+    """A call of SciPy's BLAS, which takes every argument by address. By name, so that it can be cached."""
+    symbol = f"rlplay_{name}"
+
+    def declare(typing_context: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            addresses = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else cgutils.alloca_once_value(builder, value)
+                for kind, value in zip(arguments, cgutils.unpack_tuple(builder, args[0]), strict=True)
+            ]
+            prototype = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t] * len(addresses))
+            routine = cgutils.get_or_insert_function(builder.module, prototype, symbol)
+            builder.call(routine, [builder.bitcast(address, cgutils.voidptr_t) for address in addresses])
+
+        return types.void(arguments), generate
+
+    binding.add_symbol(symbol, get_cython_function_address("scipy.linalg.cython_blas", name))
+    return intrinsic(declare)
+
+
+_sgemm, _sgemv = _blas_routine("sgemm"), _blas_routine("sgemv")
+
+
+@overload(linear.matmul, strict=False, jit_options=_OPTIONS)
+def _overload_matmul(*args: Any) -> Any:
+    i32, f32, char = types.int32, types.float32, types.uint8
+    plain, transposed = ord("N"), ord("T")
+
+    def call(out: Any, a: Any, b: Any, transpose_a: bool, transpose_b: bool) -> None:
+        how_a, how_b = char(transposed if transpose_a else plain), char(transposed if transpose_b else plain)
+        a_width, b_width, one, zero = i32(a.shape[1]), i32(b.shape[1]), f32(1), f32(0)
+        rows, columns, inner = i32(len(out)), i32(out.shape[1]), i32(len(a) if transpose_a else a_width)
+        if rows == 1:
+            _sgemv((how_b, b_width, i32(len(b)), one, b, b_width, a, i32(1), zero, out, i32(1)))
+        else:
+            _sgemm((how_b, how_a, columns, rows, inner, one, b, b_width, a, a_width, zero, out, columns))
+
+    return call
+
+
+def assume_no_negative_indices() -> None:
+    """Drop the test for a negative index from every array access, a fifth of a tabular step.
+
+    This changes Numba itself, so it is only for the process that does nothing but compile.
+    """
+    usual = arrayobj.fix_integer_index
+
+    def unwrapped(context: Any, builder: Any, kind: Any, index: Any, size: Any) -> Any:
+        return index if kind == types.intp else usual(context, builder, kind, index, size)
+
+    arrayobj.fix_integer_index = unwrapped
+
+
+def compile_loop(arguments: tuple[Any, ...], folder: Path | None) -> Callable[..., None]:
+    """The loop for arguments of these types, which it trusts. It is read from or written to `folder`."""
+    _teach_marked()
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        loop = numba.njit(run_steps, nogil=True, cache=folder is not None, **_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = usual
+    compiled: Callable[..., None] = loop.compile(tuple(map(numba.typeof, arguments)))
+    return compiled

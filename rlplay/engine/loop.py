@@ -1,0 +1,57 @@
+"""The one loop. Python runs it as it stands, and Numba compiles the very same function."""
+
+from typing import NamedTuple
+
+from rlplay.agents.algorithm import Agent
+from rlplay.engine.tally import Tally
+from rlplay.events import NoRecorder, Now, Recorder, SoFar, Transition
+from rlplay.worlds.world import Dynamics
+
+
+class Orders(NamedTuple):
+    until_step: int
+    until_episode: int
+    max_steps: int
+    learning: bool
+    driven: int  # as in `Now`; orders that have either cover a single step
+    driven_next: int
+
+
+def run_steps(
+    world: Dynamics, agent: Agent, tally: Tally, record: Recorder | NoRecorder, orders: Orders
+) -> None:
+    place = tally.place[0]
+    step, episodes, rewarded = int(place["step"]), int(place["episodes"]), bool(place["rewarded"])
+    state, time, earned = int(place["state"]), int(place["time"]), float(place["earned"])
+
+    while step < orders.until_step and episodes < orders.until_episode and not record.full():
+        step += 1
+        time += 1
+        now = Now(step, orders.learning, orders.driven, orders.driven_next, record)
+        choice = agent.act(state, world.observation, now)
+        next_state, reward, terminated, slipped = world.step(state, choice.action)
+        truncated = time >= orders.max_steps and not terminated
+        earned += reward
+        t = Transition(
+            step,
+            state,
+            choice.action,
+            reward,
+            next_state,
+            terminated,
+            truncated,
+            world.previous,
+            world.observation,
+        )
+        record.step(t, choice, slipped, SoFar(episodes + 1, time, earned, rewarded))
+        rewarded |= reward != 0.0
+        if orders.learning:
+            agent.learn(t, now)
+        state = next_state
+        if terminated or truncated:
+            tally.add_episode(episodes, step, time, earned)
+            episodes += 1
+            state, time, earned = world.reset(), 0, 0.0
+
+    place["step"], place["episodes"], place["rewarded"] = step, episodes, rewarded
+    place["state"], place["time"], place["earned"] = state, time, earned

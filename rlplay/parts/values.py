@@ -1,0 +1,109 @@
+"""Action values: one state's, and a table of them all."""
+
+from collections.abc import Sized
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.arrays import Floats, Floats32, Ints, constant
+from rlplay.compilable import compilable
+from rlplay.events import NONE, Now, Target, Transition
+from rlplay.parts.schedule import Schedule
+from rlplay.worlds.world import World
+
+# An illegal action is worth minus infinity, so no maximum can ever land on it.
+ILLEGAL = -np.inf
+LOWEST_LEGAL = float(np.finfo(np.float64).min)
+
+
+@compilable
+class ActionValues(NamedTuple):
+    """Q(s,·): one row of a table, or of a network's output."""
+
+    rows: Floats | Floats32
+    row: int
+    actions: Sized
+
+    def of(self, action: int) -> float:
+        return np.float64(self.rows[self.row, action])
+
+    def best(self) -> float:
+        best = self.of(0)
+        for action in range(1, len(self.actions)):
+            best = max(best, self.of(action))
+        return best
+
+    def argmax(self) -> int:
+        """The first of the best actions."""
+        best, found = self.of(0), 0
+        for action in range(1, len(self.actions)):
+            found = action if self.of(action) > best else found
+            best = max(best, self.of(action))
+        return found
+
+    def greedy_set(self) -> int:
+        """The best actions, a bit each."""
+        best, bits = self.best(), 0
+        for action in range(len(self.actions)):
+            bits |= int(self.of(action) == best) << (action % 62)
+        return bits
+
+
+@compilable
+def one_step_target(t: Transition, gamma: float, next_value: float, next_action: int) -> Target:
+    """r + γ·next_value. A time limit is not an ending: that state still has a future."""
+    if t.terminated:
+        return Target(t.reward, gamma, 0.0, NONE, NONE, t.id)
+    return Target(t.reward + gamma * next_value, gamma, next_value, t.next_state, next_action, t.id)
+
+
+@compilable
+def greedy_target(t: Transition, gamma: float, next_values: ActionValues) -> Target:
+    """r + γ·max Q(s′,·): the return if we act greedily from here on (Sutton & Barto, section 6.5)."""
+    return one_step_target(t, gamma, next_values.best(), next_values.argmax())
+
+
+@compilable
+class QTable(NamedTuple):
+    values: Floats  # [state, action]
+    updates: Ints  # how often each has been updated
+    alpha: Schedule
+    averaging: bool  # step by 1/n instead of alpha
+    actions: Sized
+
+    def at(self, state: int) -> ActionValues:
+        return ActionValues(self.values, state, self.actions)
+
+    def move(self, kind: int, t: Transition, target: Target, now: Now) -> float:
+        """Q(s,a) ← Q(s,a) + α·(target − Q(s,a)). Returns the error, target − Q(s,a)."""
+        self.updates[t.state, t.action] += 1
+        alpha = 1.0 / self.updates[t.state, t.action] if self.averaging else self.alpha.at(now.step)
+        before: float = self.values[t.state, t.action]
+        error = target.value - before
+        after = before + alpha * error
+        greedy = self.at(t.state).greedy_set() if now.record.detailed() else 0
+        self.values[t.state, t.action] = after
+        now.record.update(kind, t, target, before, after, alpha)
+        if now.record.detailed() and self.at(t.state).greedy_set() != greedy:
+            now.record.greedy_changed()
+        return error
+
+
+def action_range(count: int) -> Sized:
+    """A tuple's length is part of its type, so loops over a few actions compile to straight code."""
+    return tuple(range(count)) if count <= 9 else constant(range(count), np.int64)
+
+
+def initial_values(world: World, q0: float) -> Floats:
+    return np.where(world.terminal[:, None], 0.0, np.where(world.legal, q0, ILLEGAL))
+
+
+def q_table(world: World, q0: float, alpha: Schedule | str) -> QTable:
+    values = initial_values(world, q0)
+    return QTable(
+        values=values,
+        updates=np.zeros(values.shape, np.int64),
+        alpha=alpha if isinstance(alpha, Schedule) else Schedule(0.0, 0.0),
+        averaging=alpha == "1/n",
+        actions=action_range(len(world.actions)),
+    )
