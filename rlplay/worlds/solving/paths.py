@@ -98,4 +98,5 @@ def cheapest_way_out(links: Links, reward: Floats) -> Ints:
     useful[links.source[follows], links.action[follows]] = True
     cost += links.expected(np.where(np.isfinite(distance), distance, 0.0))
     cost[~(useful & allowed)] = np.inf
-    return np.where(np.isfinite(distance[:-1]), cost.argmin(axis=1), reward.argmax(axis=1))
+    policy: Ints = np.where(np.isfinite(distance[:-1]), cost.argmin(axis=1), reward.argmax(axis=1))
+    return policy
