@@ -19,9 +19,9 @@ from rlplay.levelfile.meaning import (
     tile_of,
 )
 from rlplay.levelfile.report import quoted
+from rlplay.text import counted
 
 _THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
-_NOT_FINITE = re.compile(r"[-+−]?(nan|inf|infinity|∞)", re.IGNORECASE)
 _LIKELY = {"0": "floor", "-": "floor", "o": "floor", "f": "floor", "2": "start", "a": "start", "3": "goal"}
 
 
@@ -52,17 +52,14 @@ def _stage_faults(stage: GridLevel, number: int, level: GridLevel, family: Famil
     symbols = stage.map.symbols
     height, width = stage.map.cells.shape
     if (height, width) != level.map.cells.shape:
-        yield Fault(
-            "this map has {} rows of {} cells, but the first has {} of {}. ".format(
-                height, width, *level.map.cells.shape
-            )
-            + "Draw the whole map again at the same size.",
-            number,
-            (0, 0),
-        )
+        size = f"{counted(height, 'row')} of {counted(width, 'cell')}"
+        first = "{:,} of {:,}".format(*level.map.cells.shape)
+        message = f"this map has {size}, but the first has {first}. Draw all of it, at the same size."
+        yield Fault(message, number, (0, 0))
     wind = stage.rules.get("wind", ())
-    if wind and len(wind) != level.map.cells.shape[1]:
-        message = f"wind has {len(wind)} numbers, but the map has {width} columns. Give one for each column."
+    if wind and len(wind) != (columns := level.map.cells.shape[1]):
+        message = f"wind has {counted(len(wind), 'number')}, but the map has {counted(columns, 'column')}."
+        message += " Give one for each column."
         yield Fault(message, number, key=("wind",))
 
     tiles = [tile_of(symbol, stage, family) for symbol in symbols]
@@ -73,22 +70,25 @@ def _stage_faults(stage: GridLevel, number: int, level: GridLevel, family: Famil
 
     matrix = any(is_bare_zero(symbol) and not definition(symbol, stage.tiles) for symbol in symbols)
     for index, (symbol, tile) in enumerate(zip(symbols, tiles, strict=True)):
-        if definition(symbol, stage.tiles):
+        own = definition(symbol, stage.tiles)
+        if not (own and own.kind) and (problem := _number_fault(symbol)):
+            yield Fault(problem, number, stage.map.first(index))
+        elif own:
             if problem := _rule_fault(tile, symbols, tiles):
                 yield Fault(f"tile {quoted(symbol)} {problem}", number, key=("tiles", symbol))
-        elif problem := _number_fault(symbol):
-            yield Fault(problem, number, stage.map.first(index))
         elif not is_known(symbol, stage.tiles, family) or (matrix and len(symbol) == 1 and symbol.isdigit()):
             yield Fault(_unknown(symbol), number, stage.map.first(index), undefined=symbol)
 
 
 def _number_fault(symbol: str) -> str | None:
     payoff = payoff_of(symbol)
-    if _NOT_FINITE.fullmatch(symbol) or (payoff is not None and not math.isfinite(payoff)):
+    if payoff is None:
+        return None
+    if not math.isfinite(payoff):
         return f"{quoted(symbol)} is not a finite number. Write a payoff such as -100."
-    if payoff is not None and abs(payoff) > MAX_REWARD:
+    if abs(payoff) > MAX_REWARD:
         return f"{quoted(symbol)} is past the limit of {MAX_REWARD:g} for a reward. Scale the rewards down."
-    if payoff is not None and _THOUSANDS.fullmatch(symbol):
+    if _THOUSANDS.fullmatch(symbol):
         whole, decimal = symbol.replace(",", ""), symbol.replace(",", ".")
         return f"{quoted(symbol)} could be {whole} or {decimal}. Write the one that you mean."
     return None

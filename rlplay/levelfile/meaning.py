@@ -21,7 +21,7 @@ USUAL: dict[str, TileKind] = {
 CLIFF_REWARD = -100.0
 
 _MINUS_SIGNS = str.maketrans("−–—,", "---.")
-_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d++(\.\d*+)?|\.\d++)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True)

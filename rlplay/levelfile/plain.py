@@ -62,7 +62,7 @@ def _characters(lines: list[Line], tiles: Tiles, report: Report) -> list[Row]:
 
     if not marked and all(len(line.text) > width for line in filled):
         report.warn(lines[0].place, "spaces", f"spaces after the last column were ignored. {_SAY_SO}")
-    gaps_line_up = len(texts) > 1 and width > 2 and not any(text[1::2].strip() for text in texts)
+    gaps_line_up = len(texts) > 1 and width > 4 and not any(text[1::2].strip() for text in texts)
     if gaps_line_up and any(len(text) == width and " " not in text[::2] for text in texts):
         report.warn(
             lines[0].place, "spaces", f"every second column was read as a gap between cells. {_SAY_SO}"

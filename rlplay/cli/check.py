@@ -1,0 +1,33 @@
+"""`rlplay check`: how a world was read, and what is wrong with it."""
+
+import json
+from typing import Any
+
+import click
+
+from rlplay.cli.options import json_option, world_options
+
+
+@click.command("check")
+@click.argument("env")
+@world_options
+@json_option
+@click.pass_context
+def command(
+    ctx: click.Context, env: str, tiles: dict[str, str], env_args: dict[str, Any], as_json: bool
+) -> None:
+    """Show how a world was read, and what is wrong with it.
+
+    The exit status is 1 if a finding is an error, and 2 if the file cannot be read as a level.
+    """
+    from rlplay.catalog import find
+    from rlplay.study.inspection import inspect
+
+    inspection = inspect(find(env, tiles, env_args))
+    if as_json:
+        click.echo(json.dumps(inspection.as_json(), allow_nan=False))
+    else:
+        from rlplay.cli.check_page import print_page
+
+        print_page(inspection)
+    ctx.exit(int(any(finding.severity == "error" for finding in inspection.findings)))

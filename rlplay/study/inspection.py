@@ -1,0 +1,46 @@
+"""A world looked over before use: how it was read, its best value and its faults."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from rlplay.catalog import Source
+from rlplay.levelfile import read
+from rlplay.levelfile.summary import summary
+from rlplay.study.finding import Finding
+from rlplay.study.level_findings import level_findings
+from rlplay.text import finite_or_none
+from rlplay.worlds.solver import Solution, solve
+from rlplay.worlds.world import World
+
+
+@dataclass(frozen=True)
+class Inspection:
+    world: World
+    format: str
+    rules: dict[str, Any]
+    solution: Solution | None  # where the world has a model
+    findings: list[Finding]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.world.name,
+            "format": self.format,
+            "states": None if self.world.kind == "continuous" else self.world.n_states,
+            "actions": len(self.world.actions),
+            "rules": self.rules,
+            "start_value": finite_or_none(self.solution.start_value) if self.solution else None,
+            "findings": [asdict(finding) for finding in self.findings],
+        }
+
+
+def inspect(source: Source) -> Inspection:
+    reading = None if source.text is None else read(source.text, source.filename, source.tiles)
+    world = reading.world if reading else source.open()
+    rules = {"gamma": world.gamma, "max_steps": world.max_steps, **source.env_args}
+    if reading and reading.level:
+        rules = summary(reading.level)
+    solution = solve(world.model, world.gamma) if world.model else None
+    findings = level_findings(world, solution)
+    if reading:
+        findings += [Finding(*remark) for remark in reading.remarks]
+    return Inspection(world, reading.format if reading else "gymnasium", rules, solution, findings)
