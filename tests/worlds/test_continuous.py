@@ -56,3 +56,7 @@ def test_the_board_is_a_slice_with_high_values_on_top():
 def test_bad_bins_are_explained(bins, message):
     with pytest.raises(UserError, match=message):
         make_known("CartPole-v1").with_bins(bins)
+
+
+def test_acrobots_default_centres_hang_straight_down():
+    assert make_known("Acrobot-v1").centres(np.array([0])).tolist() == [[1, 0, 1, 0, -5.25, -10.5]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.arrays import Floats, Floats32
+from rlplay.arrays import Floats, Floats32, Ints
 from rlplay.compilable import compilable
 from rlplay.randomness import Stream
 from rlplay.worlds.continuous import Bins, ContinuousWorld, between, bin_of, remember
@@ -112,8 +112,17 @@ class Acrobot(ContinuousWorld):
         Axis("shoulder spin", -6, 6),
         Axis("elbow spin", -12, 12),
     )
-    bins = (1, 2, 1, 2, 6, 6)
+    # The spins alone tell a table which way to push, and fewer states are learned sooner.
+    bins = (1, 1, 1, 1, 8, 8)
     telling_axes = (4, 5)
+
+    def centres(self, states: Ints) -> Floats32:
+        """A cosine that has only one bin is made to fit its sine, so that a network is shown a real pose."""
+        centres = super().centres(states)
+        for cosine in (0, 2):
+            if self.bins[cosine] == 1:
+                centres[:, cosine] = np.sqrt(1 - centres[:, cosine + 1] ** 2)
+        return centres
 
     def dynamics(self, chance: Stream) -> AcrobotDynamics:
         return AcrobotDynamics(

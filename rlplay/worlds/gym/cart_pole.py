@@ -77,7 +77,7 @@ class CartPole(ContinuousWorld):
         Axis("angle", -0.21, 0.21),
         Axis("spin", -2.5, 2.5),
     )
-    bins = (3, 3, 8, 10)
+    bins = (1, 6, 8, 16)
     telling_axes = (2, 3)
 
     def __init__(self, arguments: CartPoleArguments) -> None:
