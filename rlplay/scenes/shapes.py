@@ -1,0 +1,107 @@
+"""The parts of a scene. Lengths are in the scene's own units, the same both ways, and y points up."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from rlplay.arrays import Floats32
+from rlplay.text import number
+from rlplay.worlds.world import World
+
+Point = tuple[float, float]
+
+# The names of a palette's colours. "panel" is for ground, on which other shapes stand.
+Role = Literal[
+    "background", "panel", "border", "wall", "muted", "text",
+    "accent", "state", "action", "good", "bad", "updated",
+]  # fmt: skip
+
+
+class Stroke(NamedTuple):
+    """Straight lines from each point to the next."""
+
+    points: Sequence[Point]
+    colour: Role
+    width: float = 0.0  # 0 is as thin as the surface can draw
+
+
+class Polygon(NamedTuple):
+    points: Sequence[Point]
+    colour: Role
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+    colour: Role
+
+
+class Circle(NamedTuple):
+    centre: Point
+    radius: float
+    colour: Role
+
+
+class Label(NamedTuple):
+    centre: Point
+    text: str
+    colour: Role
+    size: float = 0.2  # the height of its letters, where the surface has a choice
+
+
+Shape = Stroke | Polygon | Box | Circle | Label
+
+
+class Phrase(NamedTuple):
+    text: str
+    colour: Role = "text"
+
+
+class Scene(NamedTuple):
+    view: Box  # the part to show, and what lies behind it
+    shapes: Sequence[Shape]  # from back to front
+    headline: Sequence[Phrase]  # what just happened; the most important first
+    readings: Sequence[tuple[str, str]]  # names and values, likewise
+
+
+class Moment(NamedTuple):
+    """Where the world is, and the step that brought it there, if there was one."""
+
+    state: int
+    observation: Floats32
+    action: int | None = None
+    reward: float | None = None
+    ended: bool = False
+
+
+def headline(world: World, moment: Moment, outcome: Phrase | None) -> list[Phrase]:
+    """`outcome` is the world's own ending, if it has come. Any other is the time limit."""
+    phrases = [outcome] if outcome else [Phrase("time is up", "updated")] if moment.ended else []
+    if moment.action is not None:
+        symbol, name = world.action_symbols[moment.action], world.action_names[moment.action]
+        phrases.append(Phrase(name if symbol.isalpha() else f"{symbol} {name}", "action"))
+    if moment.reward is not None:
+        phrases.append(Phrase(f"reward {'+' if moment.reward > 0 else ''}{number(moment.reward)}", "muted"))
+    return phrases
+
+
+def placed(points: Sequence[Point], origin: Point, angle: float = 0.0) -> list[Point]:
+    """Points turned anticlockwise about (0, 0), which is then moved to `origin`."""
+    sin, cos = math.sin(angle), math.cos(angle)
+    return [(origin[0] + x * cos - y * sin, origin[1] + x * sin + y * cos) for x, y in points]
+
+
+def dashes(start: Point, end: Point, count: int, colour: Role) -> list[Stroke]:
+    shares = [index / (2 * count - 1) for index in range(2 * count)]
+    points = [(start[0] + (end[0] - start[0]) * s, start[1] + (end[1] - start[1]) * s) for s in shares]
+    return [Stroke(points[index : index + 2], colour) for index in range(0, len(points), 2)]
+
+
+def arrow(points: Sequence[Point], head: float, colour: Role) -> list[Stroke]:
+    (x0, y0), (x1, y1) = points[-2:]
+    barbs = placed(
+        [(-head, head * 0.8), (0, 0), (-head, -head * 0.8)], (x1, y1), math.atan2(y1 - y0, x1 - x0)
+    )
+    return [Stroke(points, colour), Stroke(barbs, colour)]
