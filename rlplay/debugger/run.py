@@ -81,7 +81,7 @@ class Run:
     def interventions(self, interventions: Interventions) -> None:
         """They must agree with the steps taken so far."""
         self._interventions = interventions
-        self._stops = self._find_stops()
+        self._stops = self._find_stops() if self.learning else [FOREVER]
         self._configure()
 
     def action_values(self, states: Ints | None = None, observations: Floats32 | None = None) -> Floats:
@@ -130,6 +130,8 @@ class Run:
 
     def twin(self) -> "Run":
         """A run with the same recipe and interventions, at step 0."""
+        if not self.learning:
+            return self.greedy()
         twin = Run(self.recipe, self.mode, self.first_world)
         twin.interventions = self._interventions
         return twin

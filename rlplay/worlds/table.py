@@ -49,11 +49,18 @@ class TableDynamics(NamedTuple):
     def step(self, state: int, action: int) -> Outcome:
         pair = state * self.n_actions + action
         first = as_int(self.first[pair])
-        outcome = pick(self.cumulative, first, as_int(self.first[pair + 1]) - first, self.chance)
+        count = as_int(self.first[pair + 1]) - first
+        if count == 0:
+            return Outcome(
+                state, 0.0, False, False
+            )  # an illegal action, which only a doctored file can ask for
+        outcome = pick(self.cumulative, first, count, self.chance)
         reward = self.reward[outcome]
         if len(self.reward_sd) > 0:
             reward += self.reward_sd[outcome] * self.chance.normal()
-        return Outcome(as_int(self.next_state[outcome]), reward, self.terminated[outcome], self.slipped[outcome])
+        return Outcome(
+            as_int(self.next_state[outcome]), reward, self.terminated[outcome], self.slipped[outcome]
+        )
 
 
 def _cumulative(probability: Floats, first: Ints) -> Floats:

@@ -1,0 +1,53 @@
+"""The recorded steps, and the events of the very latest, that panes draw from."""
+
+import numpy as np
+
+from rlplay.arrays import Floats32, Records
+from rlplay.events import EVENT, STEP, Recorder
+
+WINDOW = 2048  # steps that panes can look back on
+DETAIL = 16  # of which the last few come with their events
+_CAPACITY = 8 * WINDOW
+# NumPy moves opaque rows many times faster than records.
+_OPAQUE = f"V{STEP.itemsize}"
+
+
+class History:
+    """Holds the steps after `start` up to `end`, and the events after `events_start` up to `events_end`."""
+
+    def __init__(self, axes: int, step: int) -> None:
+        self._steps = np.zeros(_CAPACITY, _OPAQUE)
+        self._observations = np.zeros((_CAPACITY, 2, axes), np.float32)
+        self.events = np.zeros(0, EVENT)
+        self.start = self.end = self.events_start = self.events_end = step
+
+    def add(self, record: Recorder) -> None:
+        steps = record.steps[: record.used[0]]
+        if not len(steps):
+            return
+        start, end = int(steps["step"][0]) - 1, int(steps["step"][-1])
+        slots = steps["step"] % _CAPACITY
+        self._steps[slots] = steps.view(_OPAQUE)
+        self._observations[slots] = record.observations[: len(steps)]
+        if not self.start <= start <= self.end:
+            self.start, self.end = start, end
+        self.end = max(self.end, end)
+        self.start = max(self.start, self.end - _CAPACITY)
+        if record.detailed():
+            if start != self.events_end:
+                self.events_start, self.events = start, self.events[:0]
+            self.events_start, self.events_end = max(self.events_start, end - DETAIL), end
+            parts = (self.events, record.events[: record.used[1]])
+            kept = [part[np.searchsorted(part["step"], self.events_start, "right") :] for part in parts]
+            self.events = np.concatenate([part.view(np.uint8) for part in kept]).view(EVENT)
+
+    def forget_after(self, step: int) -> None:
+        self.start, self.end = min(self.start, step), min(self.end, step)
+        self.events_start = self.events_end = -1
+
+    def steps(self, start: int, end: int) -> Records:
+        return self._steps[np.arange(start + 1, end + 1) % _CAPACITY].view(STEP)
+
+    def observations(self, step: int) -> Floats32:
+        """[before or after, axis]"""
+        return np.array(self._observations[step % _CAPACITY])

@@ -1,0 +1,136 @@
+"""`.rlplay` files: a zip of one JSON document and NumPy arrays. Nothing in one is ever executed."""
+
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.lib.format import read_array, write_array
+
+from rlplay.debugger.recipe import Interventions, Recipe
+from rlplay.debugger.run import Run
+from rlplay.engine.state import Snapshot, arrays
+from rlplay.engine.stepper import Mode
+from rlplay.engine.tally import CURVE_POINTS
+from rlplay.errors import UserError
+from rlplay.files import replacing
+from rlplay.parts.settings import written
+
+SUFFIX = ".rlplay"
+VERSION = 1
+MAX_DOCUMENT_BYTES = 128 * 2**20
+
+
+class Version(msgspec.Struct):
+    version: int
+
+
+class Document(msgspec.Struct, forbid_unknown_fields=True):
+    version: int
+    recipe: Recipe
+    interventions: Interventions
+    breakpoints: list[str]
+    step: int
+    past_replays: bool  # False where the recipe alone does not lead to the saved state
+
+
+class Saved(NamedTuple):
+    run: Run
+    breakpoints: list[str]
+    past_replays: bool
+
+
+def save(path: Path, run: Run, breakpoints: Sequence[str] = (), past_replays: bool = True) -> None:
+    # Defaults are written out, since a later release may choose others.
+    settings = {name: written(value) for name, value in run.first_settings.items()}
+    recipe = msgspec.structs.replace(run.recipe, settings=settings)
+    document = Document(VERSION, recipe, run.interventions, list(breakpoints), run.step, past_replays)
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("run.json", msgspec.json.format(msgspec.json.encode(document)))
+        for name, array in arrays(run.parts).items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                write_array(member, array, allow_pickle=False)
+
+
+def read_document(path: Path) -> Document:
+    return _read(path, None)[0]
+
+
+def load(path: Path, mode: Mode = "auto") -> Saved:
+    document, run = _read(path, mode)
+    assert run
+    return Saved(run, document.breakpoints, document.past_replays)
+
+
+def _read(path: Path, mode: Mode | None) -> tuple[Document, Run | None]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            document = _document(archive)
+            return document, _run(archive, document, mode) if mode else None
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise UserError(f"{path}: cannot read: {error.strerror}. Check the path.") from error
+    except Exception as error:  # zipfile, zlib and NumPy each fail in their own ways on damaged bytes
+        raise UserError(
+            f"{path}: damaged, or not a saved run ({error}). Copy it again, or open another."
+        ) from error
+
+
+def _document(archive: zipfile.ZipFile) -> Document:
+    _require(archive.getinfo("run.json").file_size <= MAX_DOCUMENT_BYTES, "run.json is too large")
+    text = archive.read("run.json")
+    version = msgspec.json.decode(text, type=Version).version
+    if version > VERSION:
+        raise UserError(f"saved in format {version}, and this rlplay reads up to {VERSION}. Upgrade rlplay.")
+    return msgspec.json.decode(text, type=Document)
+
+
+def _run(archive: zipfile.ZipFile, document: Document, mode: Mode) -> Run:
+    run = Run(document.recipe, mode)
+    room, snapshot = arrays(run.parts, whole=True), {}
+    for name in arrays(run.parts):
+        _require(archive.getinfo(f"{name}.npy").file_size <= room[name].nbytes + 4096, f"{name} is too large")
+        with archive.open(f"{name}.npy") as member:
+            array = read_array(member, allow_pickle=False)
+            member.read()  # the checksum is tested at the member's end
+        _require(array.dtype.names == room[name].dtype.names and array.ndim > 0, f"{name} has the wrong type")
+        snapshot[name] = np.ascontiguousarray(array.astype(room[name].dtype, casting="equiv"))
+    for tune in document.interventions.tunes:
+        run.tuned(run.settings, tune.step, tune.settings)
+    run.interventions = document.interventions
+    run.restore(snapshot)
+    _check(run, snapshot)
+    return run
+
+
+def _require(condition: Any, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+def _check(run: Run, snapshot: Snapshot) -> None:
+    """Compiled code trusts its indices, so each one from a file is tested first."""
+    world, live = run.world, arrays(run.parts)
+    limits = {"state": world.n_states, "next_state": world.n_states, "action": len(world.actions)}
+    for name, array in snapshot.items():
+        _require(array.shape == live[name].shape, f"{name} has the wrong shape")
+        for field in limits.keys() & set(array.dtype.names or ()):
+            _require(
+                np.all((array[field] >= 0) & (array[field] < limits[field])), f"{name} has an unknown {field}"
+            )
+        _require(not name.endswith(".added") or array[0] >= 0, f"{name} is negative")
+        _require(not name.startswith("world.") or np.isfinite(array).all(), f"{name} is not finite")
+    _require(all(0 <= a < len(world.actions) for a in run.interventions.drives.values()), "unknown action")
+    _require(0 <= run.episodes <= run.step < 2**60, "the step count is impossible")
+    _require(
+        0 <= run.tally.place[0]["time"] < run.settings["max_steps"], "the episode is over its time limit"
+    )
+    doublings = (max(run.episodes - 1, 0) // CURVE_POINTS).bit_length()
+    _require(run.tally.doublings[0] == doublings, "the curve does not fit the episodes")
+    _require(not world.terminal[run.state], "the agent is in a terminal state")

@@ -1,0 +1,107 @@
+"""The past is rebuilt, not stored: keep checkpoints, and replay from the nearest."""
+
+from bisect import bisect_right, insort
+from collections.abc import Iterator
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.debugger.run import Run
+from rlplay.engine.state import Snapshot
+from rlplay.events import Recorder
+
+BUDGET_BYTES = 160 * 2**20
+FEWEST, MOST = 3, 1000
+SPACING_SECONDS = 0.012
+
+
+class Checkpoint(NamedTuple):
+    step: int
+    episodes: int
+    snapshot: Snapshot
+    size: int
+
+
+def _step(checkpoint: Checkpoint) -> int:
+    return checkpoint.step
+
+
+class Timeline:
+    def __init__(self, run: Run) -> None:
+        self.checkpoints: list[Checkpoint] = []
+        self._spacing = SPACING_SECONDS
+        self._seconds_since = 0.0
+        self._keep(run)
+
+    @property
+    def begins(self) -> int:
+        return self.checkpoints[0].step
+
+    def before(self, step: int) -> Checkpoint:
+        """The latest at or before `step`."""
+        return self.checkpoints[max(0, bisect_right(self.checkpoints, step, key=_step) - 1)]
+
+    def before_episode_ends(self, episodes: int) -> Checkpoint:
+        earlier = [checkpoint for checkpoint in self.checkpoints if checkpoint.episodes < episodes]
+        return earlier[-1] if earlier else self.checkpoints[0]
+
+    def advance(self, run: Run, until_step: int, until_episode: int, record: Recorder | None) -> None:
+        """One short slice of `run.advance`, which leaves a checkpoint behind when one is due."""
+        first, started = run.step, perf_counter()
+        if record:
+            record.used[:] = 0
+        run.advance(until_step, until_episode, record, seconds=0.004)
+        self._seconds_since += perf_counter() - started
+        if self.before(run.step).step > first:
+            self._seconds_since = 0.0
+        elif self._seconds_since > self._spacing and run.step > first:
+            self._keep(run)
+
+    def approach(self, run: Run, step: int) -> None:
+        """Put `run` as near before `step` as can be done without playing."""
+        checkpoint = self.before(step)
+        if not checkpoint.step <= run.step <= step:
+            run.restore(checkpoint.snapshot)
+            self._seconds_since = 0.0
+
+    def replay(self, run: Run, start: int, end: int, record: Recorder) -> Iterator[Recorder]:
+        """Play the steps after `start` up to `end` again, filling `record` over and over."""
+        self.approach(run, start)
+        while run.step < end:
+            record.used[:] = 0
+            ahead = run.step < start
+            run.advance(start if ahead else end, record=None if ahead else record, seconds=0.008)
+            yield record
+
+    def stretches_back(self, step: int) -> Iterator[tuple[int, int]]:
+        """(start, end) pairs that cover the past of `step`, latest first."""
+        while step > self.begins:
+            start = self.before(step - 1).step
+            yield start, step
+            step = start
+
+    def forget_after(self, step: int) -> None:
+        self.checkpoints = self.checkpoints[: max(1, bisect_right(self.checkpoints, step, key=_step))]
+
+    def prepend(self, earlier: "Timeline") -> None:
+        self.checkpoints[:0] = [point for point in earlier.checkpoints if point.step < self.begins]
+        self._thin(self.checkpoints[-1].step)
+
+    def _keep(self, run: Run) -> None:
+        started = perf_counter()
+        snapshot = run.snapshot()
+        size = sum(array.nbytes for array in snapshot.values())
+        insort(self.checkpoints, Checkpoint(run.step, run.episodes, snapshot, size), key=_step)
+        self._thin(run.step)
+        # Copying may take a tenth of the time, however large the state is.
+        self._spacing = max(SPACING_SECONDS, 10 * (perf_counter() - started))
+        self._seconds_since = 0.0
+
+    def _thin(self, here: int) -> None:
+        """Drop the checkpoints that will be missed least: gaps may grow with the distance from `here`."""
+        points = self.checkpoints
+        while len(points) > MOST or (len(points) > FEWEST and sum(p.size for p in points) > BUDGET_BYTES):
+            steps = np.array([point.step for point in points])
+            gaps = steps[2:] - steps[:-2]
+            del points[1 + int(np.argmin(gaps / np.sqrt(np.abs(steps[1:-1] - here) + gaps)))]
