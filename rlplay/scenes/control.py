@@ -45,7 +45,7 @@ def cart_pole_scene(world: CartPole, moment: Moment) -> Scene:
         shapes += dashes(*placed([(0, 0.45 * _POLE), (0, _POLE)], hinge, side * MAX_ANGLE), 4, "wall")
         shapes.append(Circle((x + side * 0.3, 0.13), 0.13, "muted"))
     shapes += [
-        Stroke(placed([(0, 0), (0, _POLE)], hinge, -angle), "bad" if fell else "state", 0.13),
+        Stroke(placed([(0, -0.12), (0, _POLE)], hinge, -angle), "bad" if fell else "state", 0.13),
         Box(x - half, 0.24, x + half, _CART_TOP, "bad" if ran_off else "accent"),
     ]
     if moment.action is not None:
@@ -106,20 +106,17 @@ def acrobot_scene(world: Acrobot, moment: Moment) -> Scene:
     forearm: Role = "good" if above else "state"
     shapes: list[Shape] = [
         *dashes((-2.1, GOAL_HEIGHT), (2.1, GOAL_HEIGHT), 9, "good"),
-        Label((-1.7, GOAL_HEIGHT + 0.4), "goal", "good"),
-        Stroke([(-0.35, 0), (0.35, 0)], "muted"),
+        Label((-1.7, GOAL_HEIGHT + 0.4), "goal", "good", 0.3),
     ]
     if moment.action is not None and (torque := moment.action - 1):
-        # An arc round the elbow, on the side to which the forearm is being pushed.
-        turns = [torque * (0.7 + 0.25 * index) for index in range(7)]
-        arc = [(0.52 * math.sin(turn), -0.52 * math.cos(turn)) for turn in turns]
-        shapes += arrow(placed(arc, elbow, shoulder + bend), 0.17, "action")
+        # Beside the tip, the way that the elbow's motor is pushing it.
+        shapes += arrow(placed([(0.3 * torque, 0), (0.85 * torque, 0)], tip, shoulder + bend), 0.2, "action")
     shapes += [
         Stroke([(0, 0), elbow], "accent", 0.17),
         Stroke([elbow, tip], forearm, 0.17),
         Circle(tip, 0.14, forearm),
-        Circle((0, 0), 0.12, "text"),
-        Circle(elbow, 0.12, "text"),
+        Circle((0, 0), 0.14, "text"),
+        Circle(elbow, 0.13, "accent"),
     ]
     readings = [
         ("height", f"{tip[1]:+.2f}"),

@@ -9,7 +9,7 @@ from rlplay.ui.canvas import Canvas
 
 _BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # [y][x]
-_QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"  # by bits: top left, top right, bottom left, bottom right
+_SMALLEST_TEXT = 2.5  # dots; a smaller label would crowd the picture
 
 Run = tuple[int, int, int]  # y, and from which x up to which
 
@@ -45,7 +45,7 @@ class _Plotter:
             canvas.width - self.scale * (view.left + view.right) / 2,
             2 * canvas.height + self.scale * (view.bottom + view.top) / 2,
         )
-        self.dots: dict[tuple[int, int], int] = {}
+        self.dots: dict[tuple[int, int], tuple[int, str]] = {}
 
     def at(self, point: Point) -> Point:
         return self.origin[0] + self.scale * point[0], self.origin[1] - self.scale * point[1]
@@ -53,7 +53,7 @@ class _Plotter:
     def draw(self, shape: Shape) -> None:
         colour = getattr(self.canvas.palette, shape.colour)
         match shape:
-            case Label(centre, text):
+            case Label(centre, text, _, size) if size * self.scale >= _SMALLEST_TEXT:
                 x, y = self.at(centre)
                 self.canvas.text(round((x - len(text)) / 2), int(y // 4), text, colour)
             case Box():
@@ -86,26 +86,29 @@ class _Plotter:
                 yield from _inside(placed(outline, start, angle), self.rows)
 
     def _plot(self, runs: Iterator[Run], colour: str) -> None:
-        """A cell has one colour: that of the last shape to touch it."""
-        touched = set()
+        """A cell has one colour: that of the shape with the most dots in it. Guides give way altogether."""
+        added: dict[tuple[int, int], int] = {}
         for y, start, end in runs:
             for x in range(start, end):
                 cell = x >> 1, y >> 2
-                self.dots[cell] = self.dots.get(cell, 0) | _DOT_BITS[y & 3][x & 1]
-                touched.add(cell)
-        for cell in touched:
-            self.canvas.text(*cell, chr(_BRAILLE + self.dots[cell]), colour)
+                added[cell] = added.get(cell, 0) | _DOT_BITS[y & 3][x & 1]
+        for cell, bits in added.items():
+            before, ink = self.dots.get(cell, (0, colour))
+            if bits.bit_count() >= (before & ~bits).bit_count():
+                ink = colour
+            if colour != self.canvas.palette.wall:
+                self.dots[cell] = before | bits, ink
+            self.canvas.text(*cell, chr(_BRAILLE + (before | bits)), ink)
 
     def _box(self, box: Box, colour: str) -> None:
+        """Whole rows of cells, since a cell cannot hold both a block and the dots that should touch it."""
         (left, top), (right, bottom) = self.at((box.left, box.top)), self.at((box.right, box.bottom))
-        quarters: dict[tuple[int, int], int] = {}
-        # Its size is rounded apart from its place, so that it keeps that size as it moves.
-        for y in range(round(top / 2), round(top / 2) + max(round((bottom - top) / 2), 1)):
-            for x in range(round(left), round(left) + round(right - left)):
-                cell = x >> 1, y >> 1
-                quarters[cell] = quarters.get(cell, 0) | 1 << (2 * (y & 1) + (x & 1))
-        for cell, bits in quarters.items():
-            self.canvas.text(*cell, _QUARTERS[bits], colour)
+        # Its width is rounded apart from its place, so that it keeps that width as it moves.
+        start, end = round(left), round(left) + round(right - left)
+        blocks = "▐" * (start % 2) + "█" * (end // 2 - (start + 1) // 2) + "▌" * (end % 2)
+        below = round(bottom / 4 - 0.1)
+        for row in range(min(round(top / 4), below - 1), below):
+            self.canvas.text(start // 2, row, blocks, colour)
 
 
 def draw_shapes(canvas: Canvas, scene: Scene) -> None:

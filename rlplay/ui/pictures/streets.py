@@ -33,12 +33,12 @@ def draw_streets(canvas: Canvas, world: Taxi, state: int) -> None:
             height,
             palette.background,
             "┃" if wall else "┊",
-            palette.muted if wall else palette.border,
+            palette.text if wall else palette.border,
         )
-    canvas.fill(left, top + 1, 1, SIZE * height, palette.background, "┃", palette.muted)
+    canvas.fill(left, top + 1, 1, SIZE * height, palette.background, "┃", palette.text)
     for y, edge_row, (first, joint, last) in ((top, 0, "┏┳┓"), (top + SIZE * height + 1, SIZE - 1, "┗┻┛")):
         joints = [joint if (edge_row, c) in world.walls else "━" for c in range(SIZE - 1)]
-        canvas.text(left, y, first + "".join("━" * width + end for end in (*joints, last)), palette.muted)
+        canvas.text(left, y, first + "".join("━" * width + end for end in (*joints, last)), palette.text)
 
     cab = _cab(palette, passenger == ABOARD, width, height)
     cab_x = (width - width_of(cab[0])) // 2
@@ -63,9 +63,9 @@ def draw_streets(canvas: Canvas, world: Taxi, state: int) -> None:
 
 def _cab(palette: Palette, occupied: bool, width: int, height: int) -> list[Line]:
     def body(text: str) -> Span:
-        return Span(text, palette.state)
+        return Span(text, palette.agent)
 
-    seat = Span(PASSENGER if occupied else "T", "#11141c", True, palette.state)
+    seat = Span(PASSENGER if occupied else "T", "#11141c", True, palette.agent)
     if width < 4:
         return [[seat]]
     if height < 3:
