@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from rlplay.agents.defaults import table_steps
 from rlplay.arrays import Floats32
 from rlplay.errors import UserError, suggest
 from rlplay.events import Choice, Now, Transition
@@ -35,6 +36,7 @@ class Algorithm:
     defaults: Callable[[World], Mapping[str, Any]]  # also says which settings there are
     build: Callable[[World, Settings, int], Agent]  # from world, settings and seed
     most_events: Callable[[Settings], int] = lambda settings: 4  # in any one step
+    default_steps: Callable[[World], int] = table_steps  # how long the defaults need to learn a world
 
     def settings(self, world: World, given: Mapping[str, Any]) -> Settings:
         """Every setting's value: the given ones, checked, and defaults for the rest."""

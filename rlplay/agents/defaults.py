@@ -10,6 +10,12 @@ def is_certain(world: World) -> bool:
     return world.model is not None and len(world.model.pair) == world.model.available.sum()
 
 
+def table_steps(world: World) -> int:
+    if world.kind == "continuous":
+        return 2_000_000
+    return 100_000 if is_certain(world) and world.n_states <= 200 else 1_000_000
+
+
 def td_defaults(world: World) -> dict[str, Any]:
     if world.kind == "continuous":
         return {"alpha": "0.3..0.02@1000000", "epsilon": "0.5..0.01@500000", "q0": 0}

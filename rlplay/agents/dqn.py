@@ -154,4 +154,5 @@ ALGORITHM = Algorithm(
     defaults=defaults,
     build=build,
     most_events=lambda settings: settings["batch"] + 4,
+    default_steps=lambda world: 100_000,
 )
