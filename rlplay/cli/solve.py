@@ -1,6 +1,5 @@
 """`rlplay solve`: the exact values of a finite world."""
 
-import json
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -8,7 +7,6 @@ import click
 
 from rlplay.cli.options import json_option, settings_option, world_options
 from rlplay.errors import UserError
-from rlplay.text import finite_or_none
 
 
 def _gamma(settings: dict[str, str]) -> float | None:
@@ -49,12 +47,13 @@ def command(
     The only setting is the discount, as in `-s gamma=0.9`.
     """
     from rlplay.catalog import find
-    from rlplay.study.solution_report import print_solution
-    from rlplay.study.tables import action_values, best_actions, state_values
+    from rlplay.study.solution_report import json_pieces, print_solution
     from rlplay.worlds.solver import solve
 
     gamma = _gamma(settings)
     world = find(env, tiles, env_args).open()
+    for warning in world.warnings:
+        click.echo(f"warning: {warning}", err=True)
     if world.model is None:
         raise UserError(
             f"{env}: only a world with a finite table of outcomes can be solved exactly. "
@@ -62,14 +61,8 @@ def command(
         )
     gamma = world.gamma if gamma is None else gamma
     solution = solve(world.model, gamma, policy, sweeps)
-    if not as_json:
+    if as_json:
+        for piece in json_pieces(world, solution, gamma):
+            click.echo(piece, nl=False)
+    else:
         print_solution(world, solution, gamma, policy, sweeps)
-        return
-    result = {
-        "gamma": gamma,
-        "v": state_values(world, solution.v),
-        "q": action_values(world, solution.q),
-        "policy": best_actions(world, solution.best),
-        "start_value": finite_or_none(solution.start_value),
-    }
-    click.echo(json.dumps(result))

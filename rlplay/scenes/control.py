@@ -42,7 +42,8 @@ def cart_pole_scene(world: CartPole, moment: Moment) -> Scene:
         shapes.append(
             Stroke([(side * end, 0), (side * end, 0.45)], "bad" if ran_off and side * x > 0 else "muted")
         )
-        shapes += dashes(*placed([(0, 0.45 * _POLE), (0, _POLE)], hinge, side * MAX_ANGLE), 4, "wall")
+        low, high = placed([(0, 0.45 * _POLE), (0, _POLE)], hinge, side * MAX_ANGLE)
+        shapes += dashes(low, high, 4, "wall")
         shapes.append(Circle((x + side * 0.3, 0.13), 0.13, "muted"))
     shapes += [
         Stroke(placed([(0, -0.12), (0, _POLE)], hinge, -angle), "bad" if fell else "state", 0.13),

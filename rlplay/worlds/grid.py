@@ -64,7 +64,7 @@ class GridWorld(TableWorld):
         return tuple(SYMBOLS[name] for name in self.action_names)
 
     def label(self, state: int) -> str:
-        row, column = self.coordinates[state]
+        row, column = self.coordinates[state].tolist()
         return f"{row},{column}"
 
     def title(self, state: int) -> str:

@@ -70,8 +70,10 @@ def test_a_graph_is_shown_as_a_table_with_its_infinities_explained(level):
     assert "1 state with value -∞" in text
 
 
-def test_a_huge_world_is_summed_up(level):
-    text = solve(level("long.txt", "S" + "." * 600 + "G")).stdout
+def test_a_huge_world_is_summed_up_but_its_json_is_whole(level):
+    path = level("long.txt", "S" + "." * 600 + "G")
+    assert json.loads(solve(path, "--json").stdout)["v"] == {f"0,{x}": x - 601 for x in range(602)}
+    text = solve(path).stdout
     assert "Values run from -601 to -1." in text
     assert len(text.splitlines()) < 10
 
