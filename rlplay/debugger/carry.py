@@ -1,10 +1,11 @@
 """Carrying what an agent has learned into a world that has changed."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from rlplay.arrays import Bools, Ints
+from rlplay.arrays import Bools, Ints, Records
 from rlplay.engine.tally import Tally
 from rlplay.events import NONE
 from rlplay.parts.buffer import Buffer
@@ -15,6 +16,11 @@ from rlplay.worlds.world import Dynamics, World
 
 def _usable(world: World) -> Bools:
     return np.asarray(world.legal & ~world.terminal[:, None])
+
+
+def _has_target(rows: Records, terminal: Bools) -> Bools:
+    """A move into what is now a wall or an ending has no next action to take a value from."""
+    return np.asarray(rows["terminated"] | ~terminal[rows["next_state"]])
 
 
 def _refill(buffer: Buffer, source: Buffer, slots: Ints) -> None:
@@ -29,7 +35,9 @@ def into_changed_world(
     """A timed change: the states are the same, but not always what can be done in them."""
     usable, place = _usable(new), tally.place[0]
     if isinstance(agent.q, QTable):
-        agent.q.values[...] = np.where(usable & _usable(old), agent.q.values, initial_values(new, q0))
+        kept = usable & _usable(old)
+        agent.q.values[...] = np.where(kept, agent.q.values, initial_values(new, q0))
+        agent.q.updates[~kept] = 0
     stranded = new.terminal[place["state"]]
     if stranded or (usable[place["state"]] != _usable(old)[place["state"]]).any():
         agent.policy.promise["step"] = NONE
@@ -37,12 +45,26 @@ def into_changed_world(
         place["state"] = dynamics.reset()
     for buffer in (part for part in agent if isinstance(part, Buffer)):
         slots = buffer.oldest_first()
-        possible = usable[buffer.rows["state"][slots], buffer.rows["action"][slots]]
+        rows = buffer.rows[slots]
+        possible = usable[rows["state"], rows["action"]]
         if buffer is getattr(agent, "episode", None):
             # Returns are added up from the end, so only an unbroken last stretch is of use.
             possible = np.logical_and.accumulate(possible[::-1])[::-1]
+        else:
+            possible &= _has_target(rows, new.terminal)
         if not possible.all():
             _refill(buffer, buffer, slots[possible])
+
+
+def last_reset(world: World, state: int, action: int, step: int) -> int:
+    """The latest step up to `step` at which a timed change made a table forget this entry; 0 if none did."""
+    stages = [(0, world), *(change for change in world.changes if change.step <= step)]
+    resets = [
+        at
+        for (_, old), (at, new) in pairwise(stages)
+        if not (_usable(old)[state, action] and _usable(new)[state, action])
+    ]
+    return max(resets, default=0)
 
 
 def _places(labels: list[str], among: list[str]) -> Ints:
@@ -66,11 +88,8 @@ def into_edited_world(old_agent: Any, old: World, agent: Any, new: World) -> Non
     if hasattr(agent, "buffer"):
         slots = old_agent.buffer.oldest_first()
         rows = old_agent.buffer.rows[slots]
-        _refill(
-            agent.buffer,
-            old_agent.buffer,
-            slots[kept[rows["state"], rows["action"]] & (state_to[rows["next_state"]] >= 0)],
-        )
+        possible = kept[rows["state"], rows["action"]] & (state_to[rows["next_state"]] >= 0)
+        _refill(agent.buffer, old_agent.buffer, slots[possible & _has_target(rows, new.terminal[state_to])])
         rows = agent.buffer.rows[: agent.buffer.size()]
         for field, to in (("state", state_to), ("next_state", state_to), ("action", action_to)):
             rows[field] = to[rows[field]]

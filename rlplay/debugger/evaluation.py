@@ -1,14 +1,15 @@
 """How good the greedy policy is, apart from the exploring one that training follows."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from rlplay.debugger.run import Run
-from rlplay.engine.stepper import FOREVER
 
 EPISODES = 100
 FEWEST_EPISODES = 5
+CHEAP_STEPS = 2000
 STEP_BUDGET = 100_000
 
 
@@ -21,14 +22,30 @@ class Evaluation(NamedTuple):
 
 def evaluate(trial: Run) -> Evaluation:
     """Play out `Run.greedy()`. Fewer episodes are played where they are all alike or very long."""
-    model = trial.world.model
-    trial.advance(until_episode=1)
-    while trial.episodes < EPISODES and trial.step < STEP_BUDGET:
-        played = trial.tally.latest(EPISODES)
-        alike = np.ptp(played["length"]) == 0 and np.ptp(played["earned"]) == 0
-        if trial.episodes >= FEWEST_EPISODES and alike and model and model.deterministic:
-            break
-        trial.advance(FOREVER, trial.episodes + 1)
+    *_, result = filter(None, evaluating(trial))
+    return result
+
+
+def evaluating(trial: Run) -> Iterator[Evaluation | None]:
+    """The same as a job: it yields None every few milliseconds, and at last the result."""
+    cut_off = 0
+    while trial.episodes < EPISODES and trial.step < STEP_BUDGET and not _all_alike(trial):
+        episode, last_step = trial.episodes + 1, trial.step + trial.settings["max_steps"]
+        while trial.episodes < episode and trial.step < last_step - 1:
+            trial.advance(last_step - 1, episode, seconds=0.008)
+            yield None
+        if trial.episodes < episode:
+            # The last step that the limit allows may still be a true ending.
+            record = trial.recorder(1)
+            trial.advance(last_step, record=record)
+            cut_off += int(record.steps[0]["truncated"])
     played = trial.tally.latest(EPISODES)
-    cut_off = int(np.sum(played["length"] >= trial.settings["max_steps"]))
-    return Evaluation(float(played["earned"].mean()), float(played["length"].mean()), len(played), cut_off)
+    yield Evaluation(float(played["earned"].mean()), float(played["length"].mean()), len(played), cut_off)
+
+
+def _all_alike(trial: Run) -> bool:
+    # Ties are broken at random, so a few like episodes prove little: cheap ones are all played.
+    model, played = trial.world.model, trial.tally.latest(EPISODES)
+    if not (model and model.deterministic) or trial.episodes < FEWEST_EPISODES or trial.step < CHEAP_STEPS:
+        return False
+    return bool(np.ptp(played["length"]) == 0 and np.ptp(played["earned"]) == 0)

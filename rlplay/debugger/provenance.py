@@ -1,14 +1,17 @@
 """Why a value is what it is: the past is played again, looking for the updates that wrote it."""
 
+from collections import deque
 from collections.abc import Generator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlplay.arrays import Floats32
+from rlplay.arrays import Floats32, Records
+from rlplay.debugger.carry import last_reset
 from rlplay.debugger.moment import updates_in
 from rlplay.debugger.probes import next_probe
 from rlplay.debugger.session import Job, Session
+from rlplay.debugger.timeline import empty
 from rlplay.engine.stepper import FOREVER
 from rlplay.events import FIT, UPDATES
 
@@ -56,29 +59,33 @@ def _writes(session: Session, question: Question) -> Generator[None, None, list[
     """The latest updates of a table entry, newest first."""
     scout, timeline = session.run.twin(), session.timeline
     entry = question.state, question.action
+    since = last_reset(scout.first_world, *entry, question.step)
     causes: list[Cause] = []
     remaining, later = 1.0, None
     for start, end in timeline.stretches_back(question.step):
         # The table counts its updates, so stretches without any need not be played.
-        earlier = timeline.before(start).snapshot["agent.q.updates"][entry]
-        found: list[tuple[int, Any]] = []
+        earlier = timeline.before(start).snapshot["agent.q.updates"][entry] if start >= since else 0
+        found: deque[tuple[int, Any]] = deque(maxlen=MOST_CAUSES)
         for record in timeline.replay(scout, start, end, session.detailed) if earlier != later else ():
-            events = record.events[: record.used[1]]
-            mine = np.flatnonzero((events["state"] == entry[0]) & (events["action"] == entry[1]))
-            mine = mine[np.isin(events["kind"][mine], UPDATES)][-MOST_CAUSES:]
-            indices = mine - np.searchsorted(events["step"], events["step"][mine]) if len(mine) else mine
-            found += zip(indices.tolist(), events[mine], strict=True)
+            found += _writes_in(record.events[: record.used[1]], question, since)
             yield
         for index, update in reversed(found):
-            if (update["step"], index) < (question.step, question.events):
-                share, remaining = remaining * update["rate"], remaining * (1 - update["rate"])
-                causes.append(
-                    Cause(int(update["step"]), index, update, update["before"], update["after"], share)
-                )
+            share, remaining = remaining * update["rate"], remaining * (1 - update["rate"])
+            causes.append(Cause(int(update["step"]), index, update, update["before"], update["after"], share))
         later = earlier
         if len(causes) >= MOST_CAUSES or earlier == 0:
             break
     return causes[:MOST_CAUSES]
+
+
+def _writes_in(events: Records, question: Question, since: int) -> list[tuple[int, Any]]:
+    """Each with its place among its step's events."""
+    mine = np.flatnonzero((events["state"] == question.state) & (events["action"] == question.action))
+    steps = events["step"][mine]
+    places = mine - np.searchsorted(events["step"], steps)
+    in_time = (steps > since) & ((steps < question.step) | (places < question.events))
+    wanted = np.flatnonzero(in_time & np.isin(events["kind"][mine], UPDATES))[-MOST_CAUSES:]
+    return list(zip(places[wanted].tolist(), events[mine[wanted]], strict=True))
 
 
 def _largest_moves(session: Session, question: Question) -> Generator[None, None, list[Cause]]:
@@ -95,7 +102,7 @@ def _largest_moves(session: Session, question: Question) -> Generator[None, None
         yield
     causes, before = [], scout.action_values(states, seen)[0, question.action]
     while scout.step < question.step:
-        record.used[:] = 0
+        empty(record)
         scout.advance(scout.step + 1, record=record)
         batch = updates_in(record.events[: record.used[1]])
         index = int(np.argmax(record.events["kind"] == FIT))
@@ -104,7 +111,7 @@ def _largest_moves(session: Session, question: Question) -> Generator[None, None
             worst = batch[np.argmax(np.abs(batch["target"] - batch["before"]))]
             causes.append(Cause(scout.step, index, worst, before, after, np.nan))
             before = after
-            yield
+        yield
     return sorted(causes, key=lambda cause: -abs(cause.after - cause.before))[:MOST_MOVES]
 
 

@@ -11,8 +11,8 @@ from rlplay.agents import find_algorithm
 from rlplay.arrays import Floats, Floats32, Ints
 from rlplay.debugger import carry
 from rlplay.debugger.recipe import Interventions, Recipe
-from rlplay.engine.state import Snapshot, grafted, mapped, restore, snapshot
 from rlplay.engine.loop import Orders
+from rlplay.engine.state import Snapshot, grafted, mapped, restore, snapshot
 from rlplay.engine.stepper import FOREVER, Mode, Stepper
 from rlplay.engine.tally import Tally, tally
 from rlplay.errors import UserError
@@ -81,7 +81,7 @@ class Run:
     def interventions(self, interventions: Interventions) -> None:
         """They must agree with the steps taken so far."""
         self._interventions = interventions
-        self._stops = self._find_stops() if self.learning else [FOREVER]
+        self._stops = self._find_stops()
         self._configure()
 
     def action_values(self, states: Ints | None = None, observations: Floats32 | None = None) -> Floats:
@@ -130,9 +130,7 @@ class Run:
 
     def twin(self) -> "Run":
         """A run with the same recipe and interventions, at step 0."""
-        if not self.learning:
-            return self.greedy()
-        twin = Run(self.recipe, self.mode, self.first_world)
+        twin = Run(self.recipe, self.mode, self.first_world) if self.learning else self.greedy()
         twin.interventions = self._interventions
         return twin
 
@@ -143,7 +141,7 @@ class Run:
             if isinstance(part, Stream):
                 return stream(self.recipe.seed, Purpose.EVALUATION, Purpose.EXPLORATION)
             if isinstance(part, Buffer):
-                return part._replace(added=np.zeros(1, np.int64))
+                return part._replace(added=np.zeros(1, np.int64), chance=detach(part.chance))
             return part.copy() if isinstance(part, np.ndarray) and part.flags.writeable else None
 
         trial = copy.copy(self)
@@ -155,12 +153,26 @@ class Run:
 
     def tuned(self, settings: Settings, step: int, typed: dict[str, str]) -> Settings:
         """`settings` with some changed after `step`. A ramp starts from there."""
+        if not self.learning:
+            raise UserError(
+                "Nothing is learned while the greedy policy is on trial. Go back to training to tune."
+            )
         checked = self.algorithm.settings(self.first_world, typed)
         if fixed := [name for name in typed if not SETTINGS[name].tunable]:
             raise UserError(f"{fixed[0]}: cannot change in mid-run. Start a new run to change it.")
         changed = {name: checked[name] for name in typed}
         ramps = {name: v._replace(origin=step) for name, v in changed.items() if isinstance(v, Schedule)}
         return settings | changed | ramps
+
+    def take_over(self, old: "Run") -> None:
+        """From step 0, go on where `old` is in another version of the level, in a new episode."""
+        self.interventions = Interventions(old.interventions.up_to(old.step).tunes)
+        restore(self.tally, snapshot(old.tally))
+        place = self.tally.place[0]
+        place["state"], place["time"], place["earned"] = 0, 0, 0.0
+        self._cross_boundary()
+        place["state"] = self.parts.world.reset()
+        carry.into_edited_world(old.agent, old.world, self.agent, self.world)
 
     def _build(self) -> Parts:
         dynamics = self.world.dynamics(stream(self.recipe.seed, Purpose.WORLD))

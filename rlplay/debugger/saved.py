@@ -42,6 +42,10 @@ class Saved(NamedTuple):
     past_replays: bool
 
 
+def is_saved_run(name: str | Path) -> bool:
+    return str(name).lower().endswith(SUFFIX)
+
+
 def save(path: Path, run: Run, breakpoints: Sequence[str] = (), past_replays: bool = True) -> None:
     # Defaults are written out, since a later release may choose others.
     settings = {name: written(value) for name, value in run.first_settings.items()}

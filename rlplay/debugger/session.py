@@ -47,6 +47,7 @@ class Session:
         self.furthest = run.step
         self.hit: str | None = None  # the breakpoint that ended the latest move
         self.notices: list[str] = []
+        self.past_replays = past_replays or run.step == 0  # to be passed on when the run is saved
         self.past_unchecked = past_replays and run.step > 0
         self._rebuilding = self._rebuild_past()
         self._chunk = 1.0
@@ -68,6 +69,8 @@ class Session:
     def moment(self) -> Moment:
         step, history = self.run.step, self.history
         steps = history.steps(self._back(step, WINDOW), step)
+        # Whether older steps have this mark depends on how the run got here.
+        steps["greedy_changed"][:-DETAIL] = False
         seen = history.observations(step) if len(steps) else np.stack([self.run.parts.world.observation] * 2)
         before = None if self.beat is None else self._before
         return Moment(self.run, before, self.beat, steps, history.events[: None if len(steps) else 0], seen)
@@ -87,26 +90,17 @@ class Session:
 
     def play(self, until_step: int = FOREVER, until_episode: int = FOREVER, breaking: bool = True) -> Job:
         """Forwards, to that many steps or ended episodes, or to a breakpoint."""
-        self.beat = self.hit = None
-        run, watching = self.run, self.breakpoints if breaking else []
+        # A step that was being watched beat by beat ends now, and may itself be a hit.
+        self.hit = self._true_now() if breaking and self.beat is not None else None
+        self.beat, run = None, self.run
         while run.step < until_step and run.episodes < until_episode and not self.hit:
-            started, end = perf_counter(), min(until_step, run.step + int(self._chunk))
-            whole_chunk = end < until_step
-            while run.step < end and run.episodes < until_episode and not self.hit:
-                record = self._slice(end, until_episode, watching)
-                if watching and record and (hit := find_hit(watching, record.steps[: record.used[0]])):
-                    yield from self._arrive(hit[0])
-                    self.hit = hit[1]
-            if not self.settled:
-                yield from self._arrive(run.step)
-            elif (pace := CHUNK_SECONDS / (perf_counter() - started)) < 1 or whole_chunk:
-                self._chunk = max(1.0, self._chunk * min(pace, 2.0))
-            self.furthest = max(self.furthest, run.step)
+            yield from self._play_chunk(until_step, until_episode, self.breakpoints if breaking else [])
             yield
 
     def goto_beat(self, step: int, beat: int) -> Job:
         """A negative beat counts from the step's end."""
-        yield from self.goto(step - 1)
+        if self.run.step != step - 1 or not self.settled:
+            yield from self.goto(step - 1)
         if self.run.step == step - 1:
             self._before.interventions = self.run.interventions
             self._before.restore(self.run.snapshot())
@@ -135,8 +129,7 @@ class Session:
             yield from self.goto_beat(self.run.step + 1, 0)
         else:
             self.beat = self.beat + 1 if self.beat + 2 < len(self.moment().beats) else None
-        if self.beat is None and (hit := find_hit(self.breakpoints, self.moment().steps[-1:])):
-            self.hit = hit[1]
+        self.hit = self._true_now() if self.beat is None else None
 
     def previous_beat(self) -> Job:
         self.hit = None
@@ -165,7 +158,7 @@ class Session:
         """Back to the latest earlier step at which a breakpoint is true. Without one, nothing moves."""
         yield from self.rebuild_past()
         scout, self.hit = self.run.twin(), None
-        for start, end in self.timeline.stretches_back(self.run.step - 1):
+        for start, end in self.timeline.stretches_back(self.run.step - 1) if self.breakpoints else ():
             hit = None
             for record in self.timeline.replay(scout, start, end, self._recorder_for(self.breakpoints)):
                 hit = find_hit(self.breakpoints, record.steps[: record.used[0]], last=True) or hit
@@ -187,6 +180,8 @@ class Session:
     def drive(self, action: int) -> Job:
         """Take the next step with the user's action."""
         run, step = self.run, self.run.step
+        if not 0 <= action < len(run.world.actions):
+            raise UserError(f"There is no action {action}. Choose from: {', '.join(run.world.action_names)}.")
         if not run.world.legal[run.state, action]:
             raise UserError(
                 f"{run.world.action_names[action]} cannot be taken in {run.world.title(run.state)}."
@@ -200,7 +195,7 @@ class Session:
         step = self.run.step
         self.run.tuned(self.run.settings, step, settings)
         past = self.run.interventions.up_to(step)
-        yield from self._branch(replace(past, tunes=(*past.tunes, Tune(step, settings))))
+        yield from self._branch(replace(past, tunes=(*past.tunes, Tune(step, dict(settings)))))
 
     def rebuild_past(self) -> Job:
         """Replay an opened run from step 0. Several jobs may share the work, and any may be abandoned."""
@@ -220,6 +215,7 @@ class Session:
             self.timeline.prepend(past.timeline)
             self.probes.readings |= past.probes.readings
         else:
+            self.past_replays = False
             self.notices.append(
                 f"This run plays out differently here than where it was saved, so history begins at step "
                 f"{saved.step:,}. What it learned is intact."
@@ -233,28 +229,57 @@ class Session:
         for keeper in (self.timeline, self.history, self.probes):
             keeper.forget_after(max(step - 1, self.timeline.begins))
         self.run.restore(self.timeline.before(self._back(step, DETAIL)).snapshot)
-        self.run.interventions, self.furthest, self.beat = interventions, step, None
-        finish(self._arrive(step))
+        self.run.interventions, self.furthest = interventions, step
+        self.beat = self.hit = None
+        yield from self._arrive(step)
+
+    def _true_now(self) -> str | None:
+        hit = find_hit(self.breakpoints, self.moment().steps[-1:])
+        return hit[1] if hit else None
 
     def _back(self, step: int, distance: int) -> int:
         return max(self.timeline.begins, step - distance)
 
     def _arrive(self, step: int) -> Job:
         """Replay up to `step`, from far enough back that the history is complete."""
-        history = self.history
-        known = history.start <= self._back(step, WINDOW) and history.end >= self._back(step, DETAIL)
-        self.timeline.approach(self.run, self._back(step, DETAIL if known else WINDOW))
-        history.events_end = -1
-        while self.run.step < step:
-            self._slice(step, FOREVER, [], DETAIL if known else WINDOW)
-            if self.run.step < step and not self.settled:
-                yield
+        run, history = self.run, self.history
+        while run.step != step or not self.settled:
+            known = history.start <= self._back(step, WINDOW) and history.end >= self._back(step, DETAIL)
+            self.timeline.approach(run, self._back(step, DETAIL if known else WINDOW))
+            history.events_end = -1
+            while run.step < step:
+                # Recording more than is needed now makes the next steps back cheap.
+                self._slice(step, FOREVER, [], DETAIL if known else 2 * WINDOW)
+                if run.step < step and not self.settled:
+                    yield
+
+    def _play_chunk(self, until_step: int, until_episode: int, watching: list[Breakpoint]) -> Job:
+        """About CHUNK_SECONDS of steps. It ends settled."""
+        run, first, hit = self.run, self.run.step, None
+        end, spent = min(until_step, first + int(self._chunk)), 0.0
+        while run.step < end and run.episodes < until_episode and not hit:
+            if spent > 2 * CHUNK_SECONDS:
+                # Steps have turned costly, so stop as soon as there is enough to show.
+                end = min(end, run.step + (DETAIL if watching else WINDOW))
+                if not self.settled:
+                    yield
+            started = perf_counter()
+            record = self._slice(end, until_episode, watching, WINDOW)
+            hit = find_hit(watching, record.steps[: record.used[0]]) if record else None
+            spent += perf_counter() - started
+        fits = (run.step - first) * CHUNK_SECONDS / spent
+        # A chunk cut short is mostly overhead, and says little about a whole one.
+        if spent > CHUNK_SECONDS or run.step - first == int(self._chunk):
+            self._chunk = max(1.0, min(fits, 2 * self._chunk))
+        if hit or not self.settled:
+            yield from self._arrive(hit[0] if hit else run.step)
+        self.furthest, self.hit = max(self.furthest, run.step), hit[1] if hit else None
 
     def _recorder_for(self, breakpoints: list[Breakpoint]) -> Recorder:
         return self.detailed if any(point.needs_events for point in breakpoints) else self.plain
 
     def _slice(
-        self, end: int, until_episode: int, watching: list[Breakpoint], window: int = WINDOW
+        self, end: int, until_episode: int, watching: list[Breakpoint], window: int
     ) -> Recorder | None:
         """A few milliseconds towards `end`, recording only as much as will be looked at."""
         run = self.run

@@ -14,6 +14,7 @@ from rlplay.events import Recorder
 BUDGET_BYTES = 160 * 2**20
 FEWEST, MOST = 3, 1000
 SPACING_SECONDS = 0.012
+COPYING_SHARE = 0.1  # of the time, however large the state is
 
 
 class Checkpoint(NamedTuple):
@@ -25,6 +26,12 @@ class Checkpoint(NamedTuple):
 
 def _step(checkpoint: Checkpoint) -> int:
     return checkpoint.step
+
+
+def empty(record: Recorder) -> None:
+    # An event fills in only the fields that it needs, and the rest must not show what was there before.
+    record.events[: record.used[1]].view(np.uint8)[...] = 0
+    record.used[:] = 0
 
 
 class Timeline:
@@ -50,7 +57,7 @@ class Timeline:
         """One short slice of `run.advance`, which leaves a checkpoint behind when one is due."""
         first, started = run.step, perf_counter()
         if record:
-            record.used[:] = 0
+            empty(record)
         run.advance(until_step, until_episode, record, seconds=0.004)
         self._seconds_since += perf_counter() - started
         if self.before(run.step).step > first:
@@ -69,7 +76,7 @@ class Timeline:
         """Play the steps after `start` up to `end` again, filling `record` over and over."""
         self.approach(run, start)
         while run.step < end:
-            record.used[:] = 0
+            empty(record)
             ahead = run.step < start
             run.advance(start if ahead else end, record=None if ahead else record, seconds=0.008)
             yield record
@@ -94,8 +101,7 @@ class Timeline:
         size = sum(array.nbytes for array in snapshot.values())
         insort(self.checkpoints, Checkpoint(run.step, run.episodes, snapshot, size), key=_step)
         self._thin(run.step)
-        # Copying may take a tenth of the time, however large the state is.
-        self._spacing = max(SPACING_SECONDS, 10 * (perf_counter() - started))
+        self._spacing = max(SPACING_SECONDS, (perf_counter() - started) / COPYING_SHARE)
         self._seconds_since = 0.0
 
     def _thin(self, here: int) -> None:

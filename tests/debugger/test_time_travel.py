@@ -1,0 +1,186 @@
+"""Any mix of moves ends where a straight run does, and every moment looks as it did the first time."""
+
+import random
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from rlplay.agents import ALGORITHMS
+from rlplay.debugger import history, saved, timeline
+from rlplay.debugger import session as sessions
+from rlplay.debugger.breakpoints import Breakpoint
+from rlplay.debugger.recipe import Interventions, Tune
+from rlplay.debugger.session import Session, finish
+from rlplay.engine.state import same
+from tests.debugger.helpers import REPLAYING, SHIFTING, level, new_run, plain, straight
+
+AGENTS = [*((name, {}) for name in ALGORITHMS), ("q-learning", REPLAYING)]
+WORLDS = {"slippery": "book", "continuous": "CartPole-v1", "shifting": level(SHIFTING)}
+FURTHEST = 120
+
+
+@pytest.fixture(params=["roomy", "cramped"])
+def limits(request, monkeypatch):
+    if request.param == "cramped":
+        for module in (history, sessions):
+            monkeypatch.setattr(module, "WINDOW", 12)
+            monkeypatch.setattr(module, "DETAIL", 3)
+        monkeypatch.setattr(history, "_CAPACITY", 48)
+        monkeypatch.setattr(sessions, "BLOCK", 7)
+        monkeypatch.setattr(timeline, "SPACING_SECONDS", 0.0)
+        monkeypatch.setattr(timeline, "COPYING_SHARE", 1e9)
+        monkeypatch.setattr(timeline, "MOST", 5)
+
+
+def view(moment):
+    """All that a pane can read."""
+    states, buffer = np.arange(min(moment.world.n_states, 12)), moment.buffer
+    parts = [
+        moment.steps, moment.recent_events, moment.events, moment.observations, moment.q(states),
+        moment.counts(states), moment.q_of(moment.state), moment.position, moment.episode, moment.used_ids,
+        moment.rows(buffer.oldest_first()) if buffer else 0, moment.run.tally.curve().mean_return,
+        moment.world.terminal[states],
+    ]  # fmt: skip
+    return [plain(part) for part in parts] + [moment.beat, dict(moment.run.settings)]
+
+
+class Wanderer:
+    """Makes random moves, and keeps its own account of the interventions and of what it has seen."""
+
+    def __init__(self, run, seed, folder):
+        self.session, self.random, self.path = Session(run), random.Random(seed), folder / "run.rlplay"
+        self.tunes, self.drives, self.seen, self.revisits = [], {}, {}, 0
+
+    def move(self):
+        session, pick = self.session, self.random
+        target = pick.randrange(FURTHEST)
+        moves = [
+            session.next_beat, session.next_beat, session.previous_beat, session.previous_beat,
+            session.next_step, session.previous_step, session.episode_end, session.previous_episode_end,
+            session.previous_hit, lambda: session.goto(target), lambda: session.play(target),
+            lambda: session.goto_episode(1 + target % 4), lambda: session.goto_beat(target, pick.randrange(4)),
+        ]  # fmt: skip
+        luck = pick.random()
+        if luck < 0.18:
+            pick.choice([self.drive, self.tune, self.reopen])()
+        elif luck < 0.35:
+            for _ in islice(pick.choice(moves)(), pick.randrange(1, 4)):
+                pass
+            if not session.settled:
+                finish(session.goto(session.run.step))
+        elif luck < 0.5 and self.seen:
+            step, beat = pick.choice(list(self.seen))
+            finish(session.goto(step) if beat is None else session.goto_beat(step, beat))
+            assert (session.run.step, session.beat) == (step, beat)
+        else:
+            finish(pick.choice(moves)())
+
+    def branch(self):
+        step = self.session.run.step
+        self.tunes = [tune for tune in self.tunes if tune.step <= step]
+        self.drives = {at: action for at, action in self.drives.items() if at <= step}
+        self.seen = {key: seen for key, seen in self.seen.items() if key[0] < step}
+        return step
+
+    def drive(self):
+        run, step = self.session.run, self.branch()
+        self.drives[step + 1] = self.random.choice(np.flatnonzero(run.world.legal[run.state]).tolist())
+        finish(self.session.drive(self.drives[step + 1]))
+        assert self.session.run.step == step + 1 and not self.session.has_future
+
+    def tune(self):
+        settings = self.random.choice([{"epsilon": "0.9..0.2@15"}, {"gamma": "0.5"}])
+        step = self.branch()
+        self.tunes.append(Tune(step, settings))
+        finish(self.session.tune(settings))
+        assert self.session.run.step == step and not self.session.has_future
+
+    def reopen(self):
+        saved.save(self.path, self.session.run, ["explored"], self.session.past_replays)
+        run, texts, past_replays = saved.load(self.path, "interpreted")
+        self.session = Session(run, past_replays)
+        self.session.breakpoints = [Breakpoint(text, run.world) for text in texts]
+        finish(self.session.rebuild_past())
+        assert not self.session.notices and self.session.timeline.begins == 0
+
+    def check(self, against_straight):
+        session = self.session
+        assert session.settled
+        key, seen = (session.run.step, session.beat), view(session.moment())
+        self.revisits += key in self.seen
+        assert self.seen.setdefault(key, seen) == seen
+        if against_straight:
+            expected = straight(session.run, key[0], Interventions(tuple(self.tunes), self.drives))
+            assert same(session.run.snapshot(), expected.snapshot())
+
+
+@pytest.mark.parametrize("world", WORLDS)
+@pytest.mark.parametrize(("algorithm", "settings"), AGENTS)
+def test_any_mix_of_moves_equals_a_straight_run(algorithm, settings, world, limits, tmp_path, request):
+    run = new_run(WORLDS[world], algorithm, seed=3, max_steps=15, **settings)
+    wanderer = Wanderer(run, request.node.name, tmp_path)
+    for move in range(1, 51):
+        wanderer.move()
+        wanderer.check(against_straight=move % 10 == 0)
+    assert wanderer.revisits
+
+
+@pytest.mark.parametrize(("algorithm", "settings"), AGENTS)
+def test_beats_backwards_retrace_beats_forwards(algorithm, settings, limits):
+    session = Session(new_run("book", algorithm, max_steps=8, **settings))
+    forwards = []
+    while session.run.step < 20:
+        forwards.append(view(session.moment()))
+        finish(session.next_beat())
+    for expected in reversed(forwards):
+        finish(session.previous_beat())
+        assert view(session.moment()) == expected
+    assert (session.run.step, session.beat) == (0, None)
+
+
+def test_episode_moves_land_on_episode_boundaries(limits):
+    run = new_run("book")
+    ends = straight(run, 400).tally.latest(1000)["end"].tolist()
+    session = Session(run)
+    for end in ends[:4]:
+        finish(session.episode_end())
+        assert run.step == end
+    for end in (ends[2], ends[1], ends[0], 0, 0):
+        finish(session.previous_episode_end())
+        assert run.step == end
+    for episode in (6, 2, 5, 1, 7):
+        finish(session.goto_episode(episode))
+        assert run.step == [0, *ends][episode - 1] + 1
+        assert (session.moment().episode, session.moment().record["time"]) == (episode, 1)
+
+
+def test_checkpoints_keep_to_their_budget(monkeypatch):
+    monkeypatch.setattr(timeline, "SPACING_SECONDS", 0.0)
+    monkeypatch.setattr(timeline, "COPYING_SHARE", 1e9)
+    monkeypatch.setattr(timeline, "BUDGET_BYTES", 400_000)
+    session = Session(new_run("book"))
+    finish(session.goto(600))
+    points = session.timeline.checkpoints
+    assert len(points) > 3 and sum(point.size for point in points) <= 400_000
+    finish(session.goto(77))
+    assert same(session.run.snapshot(), straight(session.run, 77).snapshot())
+
+
+@pytest.mark.parametrize(("algorithm", "settings"), AGENTS)
+def test_a_greedy_trial_steps_both_ways_and_leaves_the_run_alone(algorithm, settings, limits):
+    run = new_run("book", algorithm, max_steps=15, **settings)
+    run.advance(60)
+    session = Session(run.greedy())
+    run.advance(80)
+    views = {}
+    for step in range(40):
+        finish(session.goto(step))
+        views[step] = view(session.moment())
+    for step in (38, 3, 20, 0, 39):
+        finish(session.goto_beat(step + 1, 0))
+        finish(session.previous_beat())
+        assert view(session.moment()) == views[step]
+    assert not session.moment().steps["explored"].any()
+    assert np.array_equal(session.run.action_values(), straight(run, 60).action_values())
+    assert same(run.snapshot(), straight(run, 80).snapshot())
