@@ -43,7 +43,7 @@ def print_page(inspection: Inspection) -> None:
     console.print()
     for finding in inspection.findings:
         heading = (f"{finding.severity} ({finding.code}): ", _STYLES[finding.severity])
-        console.print(Text.assemble(heading, finding.message), soft_wrap=True)
+        console.print(Text.assemble(heading, finding.message), soft_wrap=not console.is_terminal)
     if not inspection.findings:
         console.print(Text("No faults found.", "green"))
 
@@ -82,7 +82,7 @@ def _map(world: GridWorld, solution: Solution | None, width: int) -> Text:
         if solution and moves and np.isfinite(solution.v[state]):
             best = solution.best[state]
             symbol = "*" if np.array_equal(best, world.legal[state]) else symbols[best.argmax()]
-            style = "blue" if style == "dim" else style
+            style = "cyan" if style == "dim" else style
         text.append("\n" if row and not column else " " if column else "")
         text.append(" " * (size - 1 - cell_len(symbol)) + symbol, style)
     if world.wind and not solution:

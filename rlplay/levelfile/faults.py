@@ -11,6 +11,7 @@ from rlplay.levelfile.limits import MAX_REWARD
 from rlplay.levelfile.meaning import (
     Family,
     definition,
+    digit_of,
     family_of,
     is_bare_zero,
     is_known,
@@ -22,6 +23,7 @@ from rlplay.levelfile.report import quoted
 from rlplay.text import counted
 
 _THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
+_NUMBER_LIKE = re.compile(r"[\W_]*+\d[\d\W]*+")
 _LIKELY = {"0": "floor", "-": "floor", "o": "floor", "f": "floor", "2": "start", "a": "start", "3": "goal"}
 
 
@@ -76,8 +78,13 @@ def _stage_faults(stage: GridLevel, number: int, level: GridLevel, family: Famil
         elif own:
             if problem := _rule_fault(tile, symbols, tiles):
                 yield Fault(f"tile {quoted(symbol)} {problem}", number, key=("tiles", symbol))
-        elif not is_known(symbol, stage.tiles, family) or (matrix and len(symbol) == 1 and symbol.isdigit()):
-            yield Fault(_unknown(symbol), number, stage.map.first(index), undefined=symbol)
+        elif not is_known(symbol, stage.tiles, family) or (matrix and digit_of(symbol)):
+            if payoff_of(symbol) is None and _NUMBER_LIKE.fullmatch(symbol):
+                message = f"cannot read {quoted(symbol)} as a number. Write it plainly, like -1000.5."
+                yield Fault(message, number, stage.map.first(index))
+            else:
+                name = digit_of(symbol) or symbol
+                yield Fault(_unknown(name), number, stage.map.first(index), undefined=name)
 
 
 def _number_fault(symbol: str) -> str | None:

@@ -62,6 +62,7 @@ def _colour(value: Any) -> Any:
 
 
 ANYTHING = Field(lambda value: value, "")
+CELLS = Field(lambda row: list(map(str, row)), "a list of tiles and numbers")
 TEXT = _typed(str, "text in quotes")
 NAME = _typed(Annotated[str, Meta(min_length=1)], "a name in quotes", _name)
 CHANCE = _typed(

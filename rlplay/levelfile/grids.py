@@ -22,15 +22,15 @@ def read_lines(lines: list[Line], tiles: Tiles, report: Report, sheet: bool = Fa
     """A map and the name of its format."""
     if separator := separator_of(lines, tiles, sheet):
         rows = sheet_rows(lines if sheet else dedented(lines), separator, tiles, report)
-        return drawing_of(rows, report), "sheet"
-    return drawing_of(plain_rows(lines, tiles, report), report), "text"
+        return drawing_of(rows, tiles, report), "sheet"
+    return drawing_of(plain_rows(lines, tiles, report), tiles, report), "text"
 
 
 def read_bare(text: str, tiles: Tiles, report: Report) -> tuple[GridLevel, str]:
     path = PurePath(report.filename)
     words = [""]
     if (rows := pasted_rows(text, tiles, report)) is not None:
-        drawing, format = drawing_of(rows, report), "list"
+        drawing, format = drawing_of(rows, tiles, report), "list"
     else:
         lines, words = without_prose(lines_of(text, report), tiles, report)
         drawing, format = read_lines(lines, tiles, report, sheet=path.suffix.lower() in (".csv", ".tsv"))

@@ -6,6 +6,7 @@ from rlplay.worlds.world import MAX_STATES
 MAX_BYTES = 16 * 2**20
 MAX_CELLS = 4 * MAX_STATES  # walls included
 MAX_ROWS = 100_000
+MAX_SYMBOLS = 10_000  # different tiles and payoffs on one map
 MAX_CHANGES = 1000
 MAX_OUTCOMES = 30 * MAX_STATES  # enough for the largest map with nine moves and slip
 MAX_PAIRS = 10 * MAX_STATES  # states times actions, the size of a Q table
@@ -16,5 +17,7 @@ class TooLarge(UserError):
     """A level past one of the limits. The message has no place yet."""
 
 
-def too_many(count: int, noun: str, limit: int) -> str:
-    return f"{count:,} {noun} is past the limit of {limit:,}. Make the level smaller."
+def too_many(count: int | None, noun: str, limit: int) -> str:
+    """`count` is None where counting stopped at the limit."""
+    found = "" if count is None else f", with {count:,}"
+    return f"past the limit of {limit:,} {noun}{found}. Make the level smaller."

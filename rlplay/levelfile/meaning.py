@@ -21,7 +21,9 @@ USUAL: dict[str, TileKind] = {
 CLIFF_REWARD = -100.0
 
 _MINUS_SIGNS = str.maketrans("−–—,", "---.")
-_NUMBER = re.compile(r"[-+]?(\d++(\.\d*+)?|\.\d++)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[-+]?(\d++(\.\d*+)?|\.\d++)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.ASCII | re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,18 @@ def payoff_of(symbol: str) -> float | None:
     return float(plain) if _NUMBER.fullmatch(plain) else None
 
 
+def digit_of(symbol: str) -> str | None:
+    """The digit that a number without a sign stands for: programs save a matrix's 1 as 1.0 or 1e+00."""
+    value = payoff_of(symbol) if symbol[:1].isdigit() and not symbol[1:2].isdigit() else None
+    return str(int(value)) if value is not None and value.is_integer() and value < 10 else None
+
+
 def definition(symbol: str, tiles: Tiles) -> TileRule | None:
     """The author's rule for a symbol, or for its other letter case unless that is another thing."""
     if symbol in tiles:
         return tiles[symbol]
+    if tiles and (digit := digit_of(symbol)):
+        return tiles.get(digit)
     other = tiles.get(symbol.swapcase())
     if other is None or other.jump is not None or (other.kind and symbol.upper() in USUAL):
         return None
@@ -69,6 +79,12 @@ def _kind(symbol: str, own: TileRule) -> TileKind:
         reward = payoff_of(symbol) if own.reward is None else own.reward
         return "hole" if (reward or 0) < 0 else "goal"
     return usual or "floor"
+
+
+def is_state(symbol: str, tiles: Tiles) -> bool:
+    own = definition(symbol, tiles) or TileRule()
+    kind = _kind(symbol, own)
+    return kind != "wall" and (kind != "cliff" or bool(own.ends))
 
 
 def family_of(level: GridLevel) -> Family:
@@ -92,7 +108,7 @@ def rules_of(level: GridLevel, family: Family) -> Rules:
 
 def is_bare_zero(symbol: str) -> bool:
     """A zero without a sign is far more often the floor of a 0/1 matrix than an ending that pays nothing."""
-    return symbol.startswith("0") and payoff_of(symbol) == 0
+    return digit_of(symbol) == "0"
 
 
 def is_known(symbol: str, tiles: Tiles, family: Family) -> bool:

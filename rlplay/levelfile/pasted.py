@@ -53,7 +53,7 @@ def pasted_rows(text: str, tiles: Tiles, report: Report) -> list[Row] | None:
                 lines[-1].place, "this list mixes strings and lists. Write every row the same way."
             )
         if len(lines) > MAX_ROWS:
-            report.give_up(lines[-1].place, too_many(len(lines), "rows or more", MAX_ROWS))
+            report.give_up(lines[-1].place, too_many(None, "rows", MAX_ROWS))
     closing = _CLOSING.match(text, at)
     if closing and closing.end() < len(text):
         rest = line_at(closing.end(), closing.end() + 40)

@@ -1,14 +1,15 @@
 """Maps typed as text, where a space may be floor or may only keep cells apart."""
 
 from collections import Counter
-from itertools import chain
+from itertools import chain, islice
 
 from rlplay.levelfile.level import Tiles
 from rlplay.levelfile.limits import MAX_CELLS, too_many
-from rlplay.levelfile.meaning import definition, marks_floor, payoff_of
+from rlplay.levelfile.meaning import marks_floor, payoff_of
 from rlplay.levelfile.report import Report
 from rlplay.levelfile.rows import Line, Row, dedented, trimmed
 
+_SAMPLE = 100_000
 _SAY_SO = "To leave no doubt, write floor as a dot."
 
 
@@ -27,8 +28,9 @@ def plain_rows(lines: list[Line], tiles: Tiles, report: Report) -> list[Row]:
 
 def _is_spaced(rows: list[Row], tiles: Tiles, report: Report) -> bool:
     """Whether each word of `rows` is one cell."""
-    words = Counter(chain.from_iterable(row.cells for row in rows))
-    single = {word for word in words if len(word) == 1 or definition(word, tiles)}
+    # A large map's first words tell as well as all of them would.
+    words = Counter(islice(chain.from_iterable(row.cells for row in rows), _SAMPLE))
+    single = {word for word in words if len(word) == 1 or word in tiles}
     whole = single | {word for word in words if payoff_of(word) is not None}
     long = any(len(word) > 1 for word in whole)
     runs = sum(count for word, count in words.items() if word not in whole)

@@ -4,12 +4,17 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import NamedTuple
 
-from rlplay.levelfile.level import Map
-from rlplay.levelfile.limits import MAX_CELLS, MAX_ROWS, too_many
+from rlplay.levelfile.level import Map, Tiles
+from rlplay.levelfile.limits import MAX_CELLS, MAX_ROWS, MAX_SYMBOLS, too_many
+from rlplay.levelfile.meaning import is_state
 from rlplay.levelfile.report import TOP, Place, Report
 from rlplay.text import counted
+from rlplay.worlds.world import MAX_STATES
+
+_BATCH = 100_000
 
 
 class Line(NamedTuple):
@@ -69,14 +74,30 @@ def dedented(lines: list[Line]) -> list[Line]:
     return [Line(line.text.removeprefix(margin), line.number, line.column + len(margin)) for line in lines]
 
 
-def drawing_of(rows: list[Row], report: Report) -> Drawing:
+def _refuse_if_too_large(rows: list[Row], tiles: Tiles, report: Report) -> None:
+    place = rows[0].line.place
+    if (count := sum(len(row.cells) for row in rows)) > MAX_CELLS:
+        report.give_up(place, too_many(count, "cells", MAX_CELLS))
+    # Counted in batches, to stop as soon as a limit is passed.
+    cells = chain.from_iterable(row.cells for row in rows)
+    symbols: set[str] = set()
+    states = 0
+    while batch := Counter(islice(cells, _BATCH)):
+        symbols.update(batch)
+        if len(symbols) > MAX_SYMBOLS:
+            report.give_up(place, too_many(None, "different tiles", MAX_SYMBOLS))
+        states += sum(times for symbol, times in batch.items() if is_state(symbol.strip(), tiles))
+        if states > MAX_STATES:
+            report.give_up(place, too_many(None, "states", MAX_STATES))
+
+
+def drawing_of(rows: list[Row], tiles: Tiles, report: Report) -> Drawing:
     """Reports rows of the wrong length, then fills them out so that their other faults can be found too."""
     widths = Counter(len(row.cells) for row in rows)
     widest = max(widths, default=0)
     if not widest:
         report.give_up(TOP, "there is no map here. Draw one, such as: S . . G")
-    if (count := sum(width * times for width, times in widths.items())) > MAX_CELLS:
-        report.give_up(rows[0].line.place, too_many(count, "cells", MAX_CELLS))
+    _refuse_if_too_large(rows, tiles, report)
     if len(widths) == 1:
         return Drawing(Map.of([row.cells for row in rows]), rows, report)
 

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from itertools import chain
 
 from rlplay.levelfile.level import Tiles
 from rlplay.levelfile.limits import MAX_CELLS, too_many
@@ -39,7 +38,7 @@ def _row(line: Line, separator: str, report: Report) -> Row:
         cells = next(csv.reader([line.text], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         report.give_up(line.place, f"cannot split this row: {error}. Put one tile or number in each cell.")
-    return Row(line, list(map(str.strip, cells)))
+    return Row(line, list(map(str.strip, cells)) if " " in line.text or "\t" in line.text else cells)
 
 
 def _used(row: Row) -> int:
@@ -57,12 +56,17 @@ def sheet_rows(lines: list[Line], separator: str, tiles: Tiles, report: Report) 
         return []
     width = max(map(_used, filled))
 
-    if marks_floor(set(chain.from_iterable(row.cells for row in filled)), tiles):
+    if any(marks_floor(set(row.cells), tiles) for row in filled):
         if not any(row.cells[0] for row in filled):
             _kept(filled[0], "the empty first column was", "Delete it", report)
         return [Row(row.line, row.cells[:width]) for row in filled]
     if len(filled) < len(rows):
-        _kept(next(row for row in rows if not any(row.cells)), "empty rows were", "Delete them", report)
+        _kept(
+            next(row for row in rows if not any(row.cells)),
+            f"empty rows ({len(rows) - len(filled):,}) were",
+            "Delete them",
+            report,
+        )
     if width < len(filled[0].cells):
         _kept(filled[0], "empty columns on the right were", "Delete them", report)
     return rows

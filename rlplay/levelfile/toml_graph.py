@@ -22,7 +22,7 @@ from rlplay.levelfile.fields import (
     read_value,
 )
 from rlplay.levelfile.limits import MAX_PAIRS, too_many
-from rlplay.levelfile.report import quoted
+from rlplay.levelfile.report import TOP, quoted
 from rlplay.levelfile.toml_text import Key, TomlText
 from rlplay.text import one_line, printable
 from rlplay.worlds.graph import ONLY_ACTION, GraphWorld
@@ -198,6 +198,12 @@ def read_toml_graph(file: TomlText) -> GraphWorld:
         if "terminal" in values and not file.report.full:
             cure = suggest(name[:50], [*terminal, *sources][:30])
             file.fault((*row.key, "to"), f"{quoted(name)} has no transitions and is not in terminal. {cure}")
+    if "terminal" not in values and len(dead_ends) > 1:
+        names = ", ".join(map(quoted, list(dead_ends)[:5]))
+        message = (
+            f"states without transitions end the episode: {names}. List them in terminal to catch typos."
+        )
+        file.report.note(TOP, "implied-endings", message)
     actions = {name: i for i, name in enumerate(dict.fromkeys(action for _, action in choices))}
     if (count := len(states) * len(actions)) > MAX_PAIRS:
         file.fault(("transitions",), too_many(count, "pairs of a state and an action", MAX_PAIRS))

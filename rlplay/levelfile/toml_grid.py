@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from rlplay.levelfile.faults import Fault
-from rlplay.levelfile.fields import ABOUT, ANYTHING, RULES, STEPS, TILE, read_table
+from rlplay.levelfile.fields import ABOUT, ANYTHING, CELLS, RULES, STEPS, TILE, read_table, read_value
 from rlplay.levelfile.grids import read_lines, refuse_faults
 from rlplay.levelfile.level import GridLevel, Shift, TileRule, Tiles
 from rlplay.levelfile.limits import MAX_CHANGES, MAX_ROWS, too_many
@@ -42,8 +42,9 @@ def _drawing(file: TomlText, key: Key, value: Any, tiles: Tiles) -> Drawing:
     if isinstance(value, list) and all(isinstance(row, str) and "\n" not in row for row in value):
         return read_lines([Line(row, number) for number, row in enumerate(value, 1)], tiles, report)[0]
     if isinstance(value, list) and all(isinstance(row, list) for row in value):
-        rows = [Row(Line("", number), list(map(str, row))) for number, row in enumerate(value, 1)]
-        return drawing_of(rows, report)
+        cells = [read_value(file, (*key, index), row, CELLS) or [] for index, row in enumerate(value)]
+        rows = [Row(Line("", number), row) for number, row in enumerate(cells, 1)]
+        return drawing_of(rows, tiles, report)
     file.report.give_up(file.place(key), 'map must be text. Put its rows between map = """ and """.')
 
 

@@ -20,6 +20,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _BIG_MAP = re.compile(r'''^([ \t]*map[ \t]*=[ \t]*)"""([^"'\\]{100000,}+)"""(?!")''', re.MULTILINE)
+# tomllib takes time and memory that grow with the square of a key's depth.
+_DEEP_KEY = re.compile(r"""^[ \t\[]*+(?:[\w"'-]++ *+\. *+){100}[^\n=\]]*+[=\]]""", re.MULTILINE)
 _HINTS = (
     (r"[“”‘’]", "Use straight quotes."),
     (r"=\s*[-+]?\d+,\d", "Write decimals with a point."),
@@ -38,6 +40,8 @@ class TomlText:
     def __init__(self, text: str, report: Report) -> None:
         self.text = text
         self.report = report
+        if deep := _DEEP_KEY.search(text):
+            report.give_up(self._place(deep.start()), "this key has over 100 parts. Shorten it.")
         try:
             # tomllib scans a literal string at once, but any other a character at a time.
             self.values: dict[str, Any] = tomllib.loads(_BIG_MAP.sub(r"\1'''\2'''", text))

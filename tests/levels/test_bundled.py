@@ -1,5 +1,6 @@
 """The bundled levels against their published numbers, or against hand arithmetic."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rlplay.catalog import bundled_levels, find
+from rlplay.catalog import LEVELS, Source, bundled_levels, find
 from rlplay.levelfile import read_level
 from rlplay.study.inspection import inspect
 from rlplay.worlds.solver import solve
@@ -159,3 +160,10 @@ def test_the_others_are_as_their_descriptions_say():
     assert start_value(level("ice-bridge")) == pytest.approx(-7 - 9)
     assert start_value(replace(level("temptation"), gamma=0.68)) == pytest.approx(0.68)
     assert start_value(replace(level("temptation"), gamma=0.69)) == pytest.approx(10 * 0.69**7)
+
+
+def test_the_manual_lists_them_all_and_its_examples_have_no_faults():
+    manual = (LEVELS.parent / "docs" / "levels.md").read_text("utf-8")
+    assert [name for name in bundled_levels() if f"`{name}`" not in manual] == []
+    examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    assert [inspect(Source("example", text, "example.toml")).findings for text in examples] == [[], []]

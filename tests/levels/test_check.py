@@ -54,6 +54,10 @@ transitions = [
         ('map = "S.G"\nstep_reward = 0', {"no-reward": "warning"}),
         (LOOP, {"values-diverge": "error", "never-ends": "error"}),
         (f"gamma = 0.9\n{LOOP}", {"never-ends": "note"}),
+        (
+            TRAP.replace('to = "trap" }', 'to = "tarp", reward = 1 }'),
+            {"implied-endings": "note", "never-ends": "note"},
+        ),
         (TRAP, {"never-ends": "warning"}),
         ("S,G\n,", {"empty-cells": "warning"}),
     ],

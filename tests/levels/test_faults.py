@@ -26,6 +26,7 @@ from tests.levels.helpers import refusal
         ("S . .\n. .. G", "2:3: unknown tile '..'."),
         ('x = [\n  "SFF",\n  "FH?",\n]', "3:6: unknown tile '?'."),
         ("S . 0", "1:5: unknown tile '0': usually floor"),
+        ("S;.;(1.5)", "1:5: cannot read '(1.5)' as a number."),
         ("S . inf", "1:5: 'inf' is not a finite number."),
         ("S . 1e999", "1:5: '1e999' is not a finite number."),
         ("S;.;1,000", "1:5: '1,000' could be 1000 or 1.000."),
@@ -112,11 +113,12 @@ def test_toml_mistakes(line, cure):
 @pytest.mark.parametrize(
     ("text", "limit"),
     [
-        (lambda: "S" + "." * 1_000_000, "1,000,001 states is past the limit of 1,000,000"),
-        (lambda: "S" + "#" * 4_000_000, "cells is past the limit of 4,000,000"),
-        (lambda: "S" + "," * 4_000_000, "cells is past the limit of 4,000,000"),
-        (lambda: "S\n" * 100_001, "lines is past the limit of 100,000"),
-        (lambda: "SC" * 10_000, "outcomes is past the limit of 30,000,000"),
+        (lambda: "S" + "." * 1_000_000, "past the limit of 1,000,000 states"),
+        (lambda: "S" + "#" * 4_000_000, "past the limit of 4,000,000 cells"),
+        (lambda: "S" + "," * 4_000_000, "past the limit of 4,000,000 cells"),
+        (lambda: "S\n" * 100_001, "past the limit of 100,000 lines"),
+        (lambda: "S " + " ".join(map(str, range(10, 10_010))), "past the limit of 10,000 different tiles"),
+        (lambda: "SC" * 10_000, "past the limit of 30,000,000 outcomes"),
     ],
 )
 def test_limits(text, limit):

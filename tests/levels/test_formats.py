@@ -95,7 +95,14 @@ def test_where_cells_begin_and_end(text, rows):
 
 def test_digits_can_be_tiles():
     tiles = {"0": "floor", "1": "wall", "2": "start", "3": "goal"}
-    for text in ("201\n003", "2 0 1\n0 0 3", "2,0,1\n0,0,3", "[[2, 0, 1], [0, 0, 3]]", "[[2 0 1]\n [0 0 3]]"):
+    for text in (
+        "201\n003",
+        "2 0 1\n0 0 3",
+        "2,0,1\n0,0,3",
+        "2.0 0.0 1.0\n0e+00 0.0 3.0",
+        "[[2, 0, 1], [0, 0, 3]]",
+        "[[2 0 1]\n [0 0 3]]",
+    ):
         assert start_value(world_of(text, **tiles)) == -3
 
 
