@@ -63,7 +63,7 @@ class Canvas:
         start, end = max(x, 0), min(x + len(cells), self.width)
         if 0 <= y < self.height and start < end:
             ink = (colour or self.palette.text, background or self._inks[y][start][1], bold)
-            self._put(start, y, list(cells[start - x : end - x]), [ink] * (end - start))
+            self.put(start, y, list(cells[start - x : end - x]), [ink] * (end - start))
             if end - x < len(cells) and cells[end - x] == "":
                 self._chars[y][end - 1] = " "
         return x + len(cells)
@@ -90,16 +90,16 @@ class Canvas:
         ink = (colour or self.palette.text, background, False)
         if start < end:
             for row in range(max(y, 0), min(y + height, self.height)):
-                self._put(start, row, [char] * (end - start), [ink] * (end - start))
+                self.put(start, row, [char] * (end - start), [ink] * (end - start))
 
     def paste(self, x: int, y: int, other: "Canvas") -> None:
         """Draw `other` with its corner at (x, y), which must not be negative."""
         width = min(other.width, self.width - x)
         if width > 0:
             for row in range(min(other.height, self.height - y)):
-                self._put(x, y + row, other._chars[row][:width], other._inks[row][:width])
+                self.put(x, y + row, other._chars[row][:width], other._inks[row][:width])
 
-    def _put(self, x: int, y: int, chars: list[str], inks: list[Ink]) -> None:
+    def put(self, x: int, y: int, chars: list[str], inks: list[Ink]) -> None:
         row, end = self._chars[y], x + len(chars)
         # Half of a wide character cannot be shown.
         if row[x] == "":

@@ -1,0 +1,195 @@
+"""The Replay buffer pane: the experience that the agent holds."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from rlplay.arrays import Ints, Records
+from rlplay.events import STORE
+from rlplay.parts.buffer import ROW, Buffer
+from rlplay.text import number
+from rlplay.ui.canvas import Canvas, Span
+from rlplay.ui.columns import Column, tabulate
+from rlplay.ui.palette import blend
+from rlplay.ui.panes.pane import ARROWS, Pane
+from rlplay.ui.plot import sparkline
+from rlplay.ui.view import Selection, View, short_action
+
+
+def _usual_reward(rows: Records) -> float:
+    values, counts = np.unique(rows["reward"][:: len(rows) // 500 + 1], return_counts=True)
+    return float(values[np.argmax(counts)]) if len(values) else 0.0
+
+
+# Largest first. Without a key, the newest come first.
+ORDERS: dict[str, Callable[[Records], Any] | None] = {
+    "newest": None,
+    "highest reward": lambda rows: rows["reward"],
+    "lowest reward": lambda rows: -rows["reward"],
+    "largest |δ|": lambda rows: np.abs(rows["td_error"]),
+    "most used": lambda rows: rows["used"],
+}
+FILTERS: dict[str, Callable[[Records, View], Any] | None] = {
+    "all": None,
+    "rare rewards": lambda rows, view: rows["reward"] != _usual_reward(rows),
+    "endings": lambda rows, view: rows["terminated"] | rows["truncated"],
+    "just drawn": lambda rows, view: (rows["used_at"] == view.moment.step) & (len(view.moment.used_ids) > 0),
+    "selected state": lambda rows, view: rows["state"] == view.state,
+    "never used": lambda rows, view: rows["used"] == 0,
+}
+_COLUMNS = (
+    Column("", "<"), Column("id"), Column("s", "<", 7), Column("a", "<", 7), Column("r"), Column("s′", "<", 3),
+    Column("δ", need=6), Column("used", need=5), Column("", "<", 2),
+)  # fmt: skip
+
+
+class Jump(Message):
+    def __init__(self, step: int, source: int | None = None) -> None:
+        """To that step; with `source`, to the beat in it that learned from that experience."""
+        super().__init__()
+        self.step, self.source = step, source
+
+
+def _next(names: dict[str, Any], name: str) -> str:
+    return list(names)[(list(names).index(name) + 1) % len(names)]
+
+
+class BufferPane(Pane):
+    NAME = "Replay buffer"
+    HINT = "a sort  f filter  enter go there"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *ARROWS,
+        Binding("a", "arrange", "Sort by age, reward, error or use"),
+        Binding("f", "filter", "Filter: rare rewards, endings, just drawn, selected state, never used"),
+        Binding("enter", "happened", "Go to when this transition happened"),
+        Binding("u", "used", "Go to when it was last drawn"),
+    ]
+
+    def __init__(self, number: int, selection: Selection) -> None:
+        super().__init__(number, selection)
+        self.order, self.filter = "newest", "all"
+        self.row: Any = None  # under the cursor
+
+    def draw(self, canvas: Canvas, view: View) -> None:
+        moment, palette, buffer = view.moment, canvas.palette, view.moment.buffer
+        replays = hasattr(moment.run.agent, "buffer")
+        held = buffer.rows[: buffer.size()] if buffer else self._passing(view)
+        if buffer and replays:
+            self.caption = f"{len(held):,} / {len(buffer.rows):,}"
+            self._draw_ring(canvas, view, buffer)
+        else:
+            self.caption = f"holds {len(held):,}" if buffer else "holds 1"
+            note = "this episode, used once at its end" if buffer else "each step is used once, then dropped"
+            canvas.text(1, 0, f"No replay: {note}.", palette.muted)
+        count, slots = self._listing(held, buffer.head() if buffer else 0, view, canvas.height - 2)
+        rows = moment.rows(slots) if buffer else held[slots]
+        self.row = rows[(self.cursor or 0) - self.top] if len(rows) else None
+        lines = tabulate(
+            _COLUMNS, [self._cells(row, view, replays) for row in rows], canvas.width - 1, palette.muted
+        )
+        canvas.fill(0, 1, canvas.width, 1, palette.panel)
+        for y, line in enumerate(lines, 1):
+            if y > 1 and self.top + y - 2 == self.cursor:
+                canvas.fill(0, y, canvas.width, 1, blend(palette.background, palette.accent, 0.16))
+                canvas.text(0, y, "▸", palette.accent)
+            canvas.line(1, y, line)
+            if y > 1:
+                self.clickable(1, y + 1, canvas.width, partial(self.put_cursor, self.top + y - 2))
+        stored = moment.events[moment.events["kind"] == STORE]
+        if (self.order, self.filter) != ("newest", "all"):
+            self.footnote = [Span(f"{self.filter} ({count:,}), {self.order} first", palette.accent)]
+        elif len(stored) and stored[0]["value"] >= 0:
+            self.footnote = [Span(f"− evicted {int(stored[0]['value'])}", palette.bad)]
+
+    def _passing(self, view: View) -> Records:
+        """For an agent that stores nothing, the recent steps as if they were rows."""
+        moment = view.moment
+        steps = moment.steps if moment.acted else moment.steps[:-1]
+        rows = np.zeros(len(steps), ROW)
+        for name in ("state", "action", "reward", "next_state", "terminated", "truncated"):
+            rows[name] = steps[name]
+        rows["id"] = rows["used_at"] = steps["step"]
+        rows["used"] = moment.run.learning & ((steps["step"] < moment.step) | (len(moment.updates) > 0))
+        rows["td_error"] = steps["td_error"].clip(-1e38, 1e38)
+        return rows
+
+    def _listing(self, held: Records, head: int, view: View, height: int) -> tuple[int, Ints]:
+        """How many rows pass the filter, and the slots of those on screen. Only what is needed gets sorted."""
+        passes, key = FILTERS[self.filter], ORDERS[self.order]
+        if not passes and not key:
+            visible = self.visible_rows(len(held), height, 0)
+            return len(held), (head - 1 - np.array(visible, np.int64)) % max(1, len(held))
+        slots = np.flatnonzero(passes(held, view)) if passes else np.arange(len(held))
+        slots = np.roll(slots, -np.searchsorted(slots, head))[::-1]
+        count, visible = len(slots), self.visible_rows(len(slots), height, 0)
+        if key and len(visible):
+            values = np.nan_to_num(key(held)[slots].astype(np.float64), nan=np.inf)
+            last, first = np.sort(values)[[count - visible.stop, count - 1 - visible.start]]
+            between, above = (
+                np.flatnonzero((values > last) & (values <= first)),
+                np.count_nonzero(values > first),
+            )
+            ranked = np.concatenate(
+                (between[np.argsort(-values[between], kind="stable")], np.flatnonzero(values == last))
+            )
+            return count, slots[ranked[visible.start - above : visible.stop - above]]
+        return count, slots[visible.start : visible.stop]
+
+    def _cells(self, row: Any, view: View, replays: bool) -> list[Span]:
+        moment, world, palette = view.moment, view.world, self.palette
+        new, drawn = row["id"] == moment.step, row["id"] in moment.used_ids
+        dropped = not moment.buffer and not new
+        mark, note, colour = " ", "dropped" if dropped else "", palette.muted if dropped else None
+        if new or drawn:
+            mark, colour = ("+", palette.good) if new else ("*", palette.updated)
+            note = "new" if new else "drawn" if replays else "used"
+        ending = " T" if row["terminated"] else " cut" if row["truncated"] else ""
+        return [
+            Span(mark, colour, True),
+            Span(str(row["id"]), colour or palette.muted),
+            Span(world.title(row["state"]), palette.muted if dropped else palette.state),
+            Span(short_action(world, row["action"]), palette.muted if dropped else palette.action),
+            Span(number(row["reward"], 3), colour),
+            Span(world.title(row["next_state"]) + ending, palette.muted if dropped else palette.state),
+            Span(number(row["td_error"], 3) if row["used"] else "", colour),
+            Span(f"{row['used']}×", colour),
+            Span(note.ljust(5), colour),
+        ]
+
+    def _draw_ring(self, canvas: Canvas, view: View, buffer: Buffer) -> None:
+        """Every slot from first to last: taller where a reward is unusual, coloured where one was just drawn."""
+        palette, capacity, rows = canvas.palette, len(buffer.rows), buffer.rows[: buffer.size()]
+        width = min(capacity, max(1, canvas.width - 15))
+        starts = -(-np.arange(width) * capacity // width)
+        starts = starts[starts < len(rows)]
+        canvas.text(1, 0, "·" * width, palette.border)
+        if len(rows):
+            surprise = np.maximum.reduceat(np.abs(rows["reward"] - _usual_reward(rows)), starts)
+            canvas.text(1, 0, bars := sparkline(surprise, 0, surprise.max()), palette.action)
+            ages = rows[buffer.head() - 1]["id"] - view.moment.used_ids
+            for place in np.unique((buffer.head() - 1 - ages) % len(rows) * width // capacity).tolist():
+                canvas.text(1 + place, 0, bars[place], palette.updated)
+        canvas.text(1 + buffer.head() * width // capacity, 0, "┃", palette.good, True)
+        canvas.line(width + 2, 0, [Span("┃", palette.good), Span(" write head", palette.muted)])
+
+    def action_arrange(self) -> None:
+        self.order, self.cursor = _next(ORDERS, self.order), None
+        self.changed()
+
+    def action_filter(self) -> None:
+        self.filter, self.cursor = _next(FILTERS, self.filter), None
+        self.changed()
+
+    def action_happened(self) -> None:
+        if self.row is not None:
+            self.post_message(Jump(int(self.row["id"])))
+
+    def action_used(self) -> None:
+        if self.row is not None and self.row["used"]:
+            self.post_message(Jump(int(self.row["used_at"]), int(self.row["id"])))
+        else:
+            self.notify("Nothing has been learned from this transition yet.")

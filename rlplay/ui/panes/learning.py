@@ -1,0 +1,177 @@
+"""The Learning pane: curves, and how the greedy policy does."""
+
+from typing import ClassVar
+
+import numpy as np
+from textual.binding import Binding, BindingType
+
+from rlplay.arrays import Floats
+from rlplay.debugger.probes import Reading
+from rlplay.parts.settings import SETTINGS
+from rlplay.study.exact import Exact
+from rlplay.text import number
+from rlplay.ui.canvas import Canvas, Line, Span, width_of
+from rlplay.ui.palette import blend
+from rlplay.ui.panes.pane import Pane
+from rlplay.ui.plot import Series, draw_plot
+from rlplay.ui.view import Selection, View
+
+RETURN, LENGTH, EPSILON, LOSS, ERROR = "return", "length", "ε", "loss", "RMS error against Q*"
+
+
+def smoothed(values: Floats) -> Floats:
+    """The mean of each value and the few before it."""
+    window, totals = max(5, len(values) // 25), np.cumsum(np.concatenate(([0], values)))
+    ends = np.arange(1, len(values) + 1)
+    starts = np.maximum(0, ends - window)
+    return np.asarray((totals[ends] - totals[starts]) / (ends - starts))
+
+
+class LearningPane(Pane):
+    NAME = "Learning"
+    HINT = "v curve  G watch greedy"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("v,right,l", "curve(1)", "Next curve: return, length, ε, loss, error", key_display="v"),
+        Binding("left,h", "curve(-1)"),
+    ]
+
+    def __init__(self, number: int, selection: Selection) -> None:
+        super().__init__(number, selection)
+        self.curve, self._curves = RETURN, [RETURN]
+        self._errors: dict[int, tuple[Reading, Exact, float]] = {}
+
+    def draw(self, canvas: Canvas, view: View) -> None:
+        run = view.moment.run
+        optional = {
+            EPSILON: "epsilon" in run.settings,
+            LOSS: hasattr(run.agent, "loss"),
+            ERROR: view.world.model,
+        }
+        self._curves = [
+            RETURN,
+            LENGTH,
+            *(name for name, present in optional.items() if present and run.learning),
+        ]
+        lines = self._scores(view, canvas.width - 1)[: max(0, canvas.height - 3)]
+        plot = Canvas(canvas.width - 1, canvas.height - len(lines), canvas.palette)
+        with np.errstate(all="ignore"):
+            (self._by_episode if self.curve in (RETURN, LENGTH) else self._by_step)(plot, view)
+        canvas.paste(0, 0, plot)
+        for y, line in enumerate(lines, plot.height):
+            canvas.line(1, y, line)
+
+    def _tunes(self, view: View) -> list[tuple[float, str]]:
+        run = view.moment.run
+        return [
+            (
+                tune.step,
+                " ".join(f"{SETTINGS[name].symbol or name}={value}" for name, value in tune.settings.items()),
+            )
+            for tune in run.interventions.up_to(run.step).tunes
+        ] + [(change.step, "world changes") for change in run.first_world.changes if change.step <= run.step]
+
+    def _by_episode(self, canvas: Canvas, view: View) -> None:
+        palette, curve = canvas.palette, view.moment.run.tally.curve()
+        self.caption = f"{self.curve} per episode"
+        if not len(curve.episodes):
+            canvas.centred(canvas.height // 2, [Span("No episode has ended yet.", palette.muted)])
+            return
+        raw, mean = (
+            (curve.latest_return, curve.mean_return) if self.curve == RETURN else (curve.mean_length,) * 2
+        )
+        x, faint = curve.episodes.astype(float), blend(palette.background, palette.muted, 0.7)
+        every = len(x) // (2 * canvas.width + 1) + 1
+        series = [
+            Series(x[::every], raw[::every], faint, joined=False),
+            Series(x, smoothed(mean), palette.accent),
+        ]
+        self.footnote = [
+            Span("⠢⠂", faint),
+            Span(" raw ", palette.muted),
+            Span("⠒⠒", palette.accent),
+            Span(" smoothed", palette.muted),
+        ]
+        level = None
+        if self.curve == RETURN and view.exact and np.isfinite(view.exact.optimal_return):
+            level = view.exact.optimal_return
+            self.footnote += [Span(f" ╌╌ optimal {number(level, 3)}", palette.good)]
+        marks = [(float(np.interp(step, curve.steps, x)), text) for step, text in self._tunes(view)]
+        draw_plot(canvas, series, "episode", level, marks)
+
+    def _by_step(self, canvas: Canvas, view: View) -> None:
+        run, self.caption = view.moment.run, self.curve
+        steps = view.probes.up_to(run.step)
+        # Early readings lie far closer together than the plot can show.
+        apart = np.unique(np.array(steps) * (2 * canvas.width) // max(1, run.step), return_index=True)[1]
+        steps = [steps[index] for index in apart]
+        readings = [view.probes.readings[step] for step in steps]
+        if self.curve == EPSILON:
+            settings, values = run.first_settings, np.zeros(len(steps))
+            for tune in (None, *run.interventions.tunes):
+                settings = run.tuned(settings, tune.step, tune.settings) if tune else settings
+                later = [i for i, step in enumerate(steps) if not tune or step >= tune.step]
+                values[later] = [settings["epsilon"].at(steps[i] + 1) for i in later]
+        elif self.curve == LOSS:
+            totals, counts = np.diff([(0, 0), *(reading.loss for reading in readings)], axis=0).T
+            values = totals / counts
+        else:
+            values = np.array(
+                [self._error(view, step, reading) for step, reading in zip(steps, readings, strict=True)]
+            )
+        if np.isfinite(values).any():
+            self.footnote = [
+                Span(f"latest {number(values[np.isfinite(values)][-1], 3)}", canvas.palette.muted)
+            ]
+            draw_plot(
+                canvas,
+                [Series(np.array(steps, float), values, canvas.palette.accent)],
+                "step",
+                None,
+                self._tunes(view),
+            )
+        else:
+            canvas.centred(canvas.height // 2, [Span("Nothing to show yet.", canvas.palette.muted)])
+
+    def _error(self, view: View, step: int, reading: Reading) -> float:
+        if not view.exact:
+            return np.nan
+        known = self._errors.get(step)
+        if not known or known[0] is not reading or known[1] is not view.exact:
+            error = float(view.exact.rms_error(view.probes.states, reading.q.astype(np.float64)))
+            known = self._errors[step] = reading, view.exact, error
+        return known[2]
+
+    def _scores(self, view: View, width: int) -> list[Line]:
+        run, palette = view.moment.run, self.palette
+        latest = run.tally.latest(100)
+        training = [
+            Span("exploring " if run.learning else "greedy    ", palette.muted),
+            Span("–", palette.muted),
+        ]
+        if len(latest):
+            training[1:] = [
+                *self._score(latest["earned"].mean(), latest["length"].mean()),
+                Span(f" · last {len(latest)}", palette.muted),
+            ]
+        if not run.learning:
+            return [training]
+        greedy = [Span("greedy    ", palette.muted), Span("…", palette.muted)]
+        if view.greedy:
+            greedy[1:] = self._score(view.greedy[1].mean_return, view.greedy[1].mean_length)
+        if view.exact:
+            share = view.exact.optimal_share(view.probes.states, run.action_values(view.probes.states))
+            wordings = (f" · optimal in {share:.0%} of states", f" · {share:.0%} optimal", "")
+            greedy.append(
+                next(
+                    (Span(text, palette.muted) for text in wordings if width_of(greedy) + len(text) <= width),
+                    Span(""),
+                )
+            )
+        return [training, greedy]
+
+    def _score(self, earned: float, length: float) -> Line:
+        return [Span(number(earned, 3), bold=True), Span(f" in {number(length, 3)} steps")]
+
+    def action_curve(self, direction: int) -> None:
+        self.curve = self._curves[(self._curves.index(self.curve) + direction) % len(self._curves)]
+        self.changed()

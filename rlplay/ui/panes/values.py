@@ -1,0 +1,173 @@
+"""The Q-values pane: bars for the selected state, and the whole table."""
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from textual.binding import BindingType
+
+from rlplay.text import fitted, number
+from rlplay.ui.canvas import Canvas, Line, Span, width_of
+from rlplay.ui.columns import Column, padded, tabulate
+from rlplay.ui.palette import blend
+from rlplay.ui.panes.pane import ARROWS, Pane
+from rlplay.ui.plot import sparkline
+from rlplay.ui.view import Selection, View, action_name, entry_name, short_action
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def bar(value: float, low: float, high: float, width: int) -> str:
+    """From zero, on a scale from `low` to `high`."""
+    if not np.isfinite(value) or not 0 < high - low < np.inf:
+        return " " * width
+    zero, length = round(-low / (high - low) * width), abs(value) / (high - low) * width
+    if value < 0:
+        whole = min(int(length), zero)
+        return (
+            (("▐" if length - whole >= 0.5 else "▕" if not whole else "") + "█" * whole)
+            .rjust(zero)[-zero or width :]
+            .ljust(width)
+        )
+    return (" " * zero + "█" * int(length) + _EIGHTHS[int(length % 1 * 8)])[:width].ljust(width)
+
+
+class ValuesPane(Pane):
+    NAME = "Q-values"
+    HINT = "w why  W watch"
+    BINDINGS: ClassVar[list[BindingType]] = [*ARROWS]
+
+    def __init__(self, number: int, selection: Selection) -> None:
+        super().__init__(number, selection)
+        self._entry, self._legal, self._n_states = (0, 0), [0], 1
+
+    def draw(self, canvas: Canvas, view: View) -> None:
+        world = view.world
+        self._entry, self._n_states = (view.state, view.action), world.n_states
+        self._legal = [] if world.terminal[view.state] else np.flatnonzero(world.legal[view.state]).tolist()
+        self.caption = world.title(view.state) + (
+            "" if self.selection.state is None else " · esc follows the agent"
+        )
+        beside = canvas.width >= 76 and canvas.height < len(self._legal) + 8
+        width = canvas.width * 11 // 20 if beside else canvas.width
+        watched = self._watched(view, width)
+        lines = self._bars(view, width, max(1, canvas.height - len(watched) - (0 if beside else 3))) + watched
+        for y, line in enumerate(lines):
+            canvas.line(0, y, line)
+        x, y = (width + 1, 0) if beside else (0, len(lines) + (canvas.height - len(lines) > 8))
+        table = Canvas(canvas.width - x, canvas.height - y, canvas.palette)
+        if table.height > 1:
+            self._table(table, view, x + 1, y + 1)
+            canvas.paste(x, y, table)
+        if not view.moment.tabular:
+            self.footnote = [Span("the network's predictions", canvas.palette.muted)]
+
+    def _bars(self, view: View, width: int, height: int) -> list[Line]:
+        world, palette, q, state = view.world, self.palette, view.q, view.state
+        if not self._legal:
+            return [[Span(f" {world.title(state)} is an ending: its value is 0.", palette.muted)]]
+        start = (
+            max(0, min(self._legal.index(view.action) - height // 2, len(self._legal) - height))
+            if view.action in self._legal
+            else 0
+        )
+        actions, counts = self._legal[start : start + height], view.moment.counts(np.array([state]))[0]
+        finite = q[np.isfinite(q)]
+        low, high = finite.min(initial=0), finite.max(initial=0)
+        taken = (
+            view.moment.record["action"]
+            if view.moment.record is not None and state == view.moment.state
+            else None
+        )
+        rows = []
+        for action in actions:
+            best, changed = q[action] == q.max(), self._changed(view, state, action)
+            tags = ["max"] * bool(best) + ["taken"] * bool(action == taken)
+            rows.append([
+                Span(("▸" if action == view.action else " ") + action_name(world, action), palette.action, best),
+                Span(number(q[action]), palette.updated if changed else None, best or changed),
+                Span(f"Q* {number(view.exact.q[state, action])}" if view.exact else "", palette.muted),
+                Span(f"n {counts[action]:,}", palette.muted),
+                Span(("◀ " + ", ".join(tags) if tags else "").ljust(12 if width > 50 else 5), palette.good if best else palette.muted),
+            ])  # fmt: skip
+        columns = [Column("", "<"), Column(""), Column("", "<", 5), Column("", "<", 1), Column("", "<", 6)]
+        lines = tabulate(
+            columns, rows, max(width - 7, min(width - 16, 50)) if width < 70 else 56, palette.muted
+        )[1:]
+        room = max(3, width - width_of(lines[0]) - 1)
+        for y, (action, line) in enumerate(zip(actions, lines, strict=True)):
+            colour = palette.good if q[action] == q.max() else blend(palette.background, palette.action, 0.7)
+            line[1:1] = [Span(bar(q[action], low, high, room), colour, background=palette.panel), Span(" ")]
+            self.clickable(1, y + 1, width, partial(self._select, state, action))
+        return lines
+
+    def _changed(self, view: View, state: int, action: int) -> bool:
+        updates = view.moment.updates
+        return bool(((updates["state"] == state) & (updates["action"] == action)).any())
+
+    def _watched(self, view: View, width: int) -> list[Line]:
+        probes, palette, now = view.probes, self.palette, view.moment.run.step
+        if not probes.watched:
+            return []
+        state, action = probes.watched
+        value = view.moment.q(np.array([state]))[0, action]
+        steps = sorted(step for step in probes.watched_values if step < now)
+        values = np.array([*(probes.watched_values[step] for step in steps), value])
+        name, span = f" watch {entry_name(view.world, state, action)} ", f" {number(value)}"
+        places = (
+            np.searchsorted(
+                [*steps, now], np.linspace(0, now, max(4, width - len(name) - len(span) - 1)), "right"
+            )
+            - 1
+        )
+        drawn = sparkline(values[places.clip(0)], values.min(), values.max())
+        return [[Span(name, palette.bootstrap), Span(drawn, palette.bootstrap), Span(span, bold=True)]]
+
+    def _table(self, canvas: Canvas, view: View, left: int, top: int) -> None:
+        world, palette, height = view.world, canvas.palette, canvas.height - 1
+        first = max(0, min(view.state - height // 2, world.n_states - height))
+        states = np.arange(first, min(world.n_states, first + height))
+        q, seen = view.moment.q(states), view.moment.counts(states).any(axis=1)
+        q[states == view.state] = view.q
+        name_width = min(canvas.width // 3, max(5, *(len(world.title(state)) for state in states))) + 2
+        fit = max(1, (canvas.width - name_width) // 6)
+        start = max(0, min(view.action - fit // 2, len(world.actions) - fit))
+        actions = range(start, min(len(world.actions), start + fit))
+        size = min(11, (canvas.width - name_width) // len(actions))
+        canvas.fill(0, 0, canvas.width, 1, palette.panel)
+        titles = "".join(padded(short_action(world, action), size - 1, ">") + " " for action in actions)
+        canvas.line(0, 0, [Span(" state".ljust(name_width), palette.muted), Span(titles, palette.action)])
+        updated = set(
+            zip(view.moment.updates["state"].tolist(), view.moment.updates["action"].tolist(), strict=True)
+        )
+        for y, (state, values, visited) in enumerate(zip(states.tolist(), q.tolist(), seen, strict=True), 1):
+            here = state == view.state
+            if here:
+                canvas.fill(0, y, canvas.width, 1, blend(palette.background, palette.accent, 0.12))
+            x = canvas.text(
+                0,
+                y,
+                padded(("▸" if here else " ") + world.title(state), name_width),
+                palette.state if visited else palette.muted,
+            )
+            for action in () if world.terminal[state] else actions:
+                changed = (state, action) in updated and (view.moment.tabular or not world.axes)
+                text = fitted(values[action], size - 1) if world.legal[state, action] else "·"
+                colour = palette.updated if changed else palette.text if visited else palette.muted
+                self.clickable(left + x, top + y, size, partial(self._select, state, action))
+                bold = changed or (bool(visited) and values[action] == max(values))
+                x = canvas.text(x, y, padded(text, size - 1, ">") + ("◂" if changed else " "), colour, bold)
+            if world.terminal[state] or (not visited and x + 7 < canvas.width):
+                canvas.text(x + 1, y, "ending" if world.terminal[state] else "unseen", palette.muted)
+            self.clickable(left, top + y, canvas.width, partial(self._select, state, None))
+
+    def _select(self, state: int, action: int | None) -> None:
+        self.selection.state, self.selection.action = state, action
+        self._entry = state, self._entry[1] if action is None else action
+        self.changed()
+
+    def action_move(self, down: int, right: int) -> None:
+        state, action = self._entry
+        if right and action in self._legal:
+            action = self._legal[(self._legal.index(action) + right) % len(self._legal)]
+        self._select(min(max(state + down, 0), self._n_states - 1), action)
