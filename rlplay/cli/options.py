@@ -34,17 +34,19 @@ def _literals(ctx: click.Context, option: click.Parameter, given: tuple[str, ...
     return {key: _literal(value) for key, value in _pairs(ctx, option, given).items()}
 
 
+tile_option = click.option(
+    "--tile", "tiles", multiple=True, metavar="CHAR=KIND", callback=_pairs,
+    help="What a level's character means: floor, wall, start, goal, hole or cliff.",
+)  # fmt: skip
+
+
 def world_options(command: Command) -> Command:
     """Adds `tiles` and `env_args`."""
-    tiles = click.option(
-        "--tile", "tiles", multiple=True, metavar="CHAR=KIND", callback=_pairs,
-        help="What a level's character means: floor, wall, start, goal, hole or cliff.",
-    )  # fmt: skip
     env_args = click.option(
         "--env-arg", "env_args", multiple=True, metavar="KEY=VALUE", callback=_literals,
         help="An argument for a Gymnasium environment, as a Python or JSON literal.",
     )  # fmt: skip
-    return tiles(env_args(command))
+    return tile_option(env_args(command))
 
 
 settings_option = click.option(
