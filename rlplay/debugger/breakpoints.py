@@ -2,6 +2,8 @@
 
 import ast
 import operator
+import re
+import warnings
 from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
@@ -15,6 +17,7 @@ from rlplay.events import COPY, STEP
 from rlplay.worlds.world import World
 
 MAX_LENGTH = 500
+MAX_DEPTH = 60
 READY_MADE = {
     "terminated or truncated": "an episode ends",
     "first_reward": "the run's first reward",
@@ -23,6 +26,7 @@ READY_MADE = {
     "target_copied": "the target network is copied",
     "not_finite": "a value is not finite",
 }
+_ALLOWED = "use only arithmetic, comparisons, and, or, not, abs(x), min(x, y) and max(x, y)"
 _RECORDED = (
     "step", "episode", "state", "action", "next_state", "reward", "terminated", "truncated", "explored",
     "td_error", "episode_return", "slipped", "greedy_changed",
@@ -55,8 +59,27 @@ def variables(world: World) -> dict[str, Callable[[Records], Any]]:
     return found
 
 
+def _options(op: ast.cmpop | None, term: ast.expr) -> list[ast.expr] | None:
+    """The values listed after `in`."""
+    if isinstance(op, ast.In | ast.NotIn) and isinstance(term, ast.Tuple | ast.List | ast.Set):
+        return term.elts
+    return None
+
+
+def _state_called(world: World, label: str) -> int | None:
+    states: Iterable[int] = range(world.n_states)
+    if world.kind == "grid" and (cell := re.fullmatch(r"([0-9]{1,9}),([0-9]{1,9})", label)):
+        # A map can have a million cells, and this is checked at each key.
+        states = np.flatnonzero((world.coordinates == [int(cell[1]), int(cell[2])]).all(axis=1)).tolist()
+    elif world.kind == "grid":
+        states = range(world.n_states if world.label(0).isdigit() else 0)
+    return next((state for state in states if world.label(state) == label), None)
+
+
 class _Columns(SimpleEval):  # type: ignore[misc]
     """Python's logic, applied to whole columns. Every value is a float, so that True + True is 2."""
+
+    nodes: dict[type[ast.AST], Callable[..., Any]]
 
     def __init__(self) -> None:
         super().__init__(operators=_OPERATORS, functions=_FUNCTIONS)
@@ -77,8 +100,8 @@ class _Columns(SimpleEval):  # type: ignore[misc]
     def _compare(self, node: ast.Compare) -> Any:
         left, result = self._eval(node.left), np.float64(1)
         for op, term in zip(node.ops, node.comparators, strict=True):
-            listed = isinstance(op, ast.In | ast.NotIn) and isinstance(term, ast.Tuple | ast.List | ast.Set)
-            right = [float(self._eval(option)) for option in term.elts] if listed else self._eval(term)  # type: ignore[attr-defined]
+            listed = _options(op, term)
+            right = self._eval(term) if listed is None else [float(self._eval(option)) for option in listed]
             left, result = right, result * _OPERATORS[type(op)](left, right)
         return result
 
@@ -89,19 +112,20 @@ class Breakpoint:
         if len(self.text) > MAX_LENGTH:
             raise UserError(f"A breakpoint can have up to {MAX_LENGTH} characters. Use several shorter ones.")
         try:
-            self._tree = ast.parse(self.text, mode="eval").body
+            with warnings.catch_warnings(action="ignore"):
+                self._tree = ast.parse(self.text, mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            cure = "Compare with ==" if "=" in self.text.replace("==", "") else "Write a condition"
+            cure = "Compare with ==" if re.search(r"(?<![=!<>])=(?!=)", self.text) else "Write a condition"
             cause = getattr(error, "msg", "not an expression")
             raise self._fault(f"{cause}. {cure}, as in reward == -100") from None
         self._variables, self._evaluator = variables(world), _Columns()
         self._used = self._check()
         try:
             self.hits(np.zeros(2, STEP))
+        except OverflowError:
+            raise self._fault("a number is too large. Keep below 1e308") from None
         except Exception:  # simpleeval and NumPy have many ways to say no
-            raise self._fault(
-                "use only arithmetic, comparisons, and, or, not, abs(x), min(x, y) and max(x, y)"
-            ) from None
+            raise self._fault(_ALLOWED) from None
 
     @property
     def needs_events(self) -> bool:
@@ -118,6 +142,7 @@ class Breakpoint:
 
     def _check(self) -> set[str]:
         """Turn labels into numbers, and return the variables in use."""
+        self._check_shape(self._tree, 0)
         for node in ast.walk(self._tree):
             if isinstance(node, ast.Compare):
                 self._number_labels(node)
@@ -131,14 +156,35 @@ class Breakpoint:
             raise self._fault(f"unknown name '{unknown[0]}'. {suggest(unknown[0], self._variables)}")
         return names
 
+    def _check_shape(self, node: ast.AST, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self._fault(f"more than {MAX_DEPTH} operations deep. Use several simpler breakpoints")
+        parts: Iterable[ast.AST] = ast.iter_child_nodes(node)
+        if isinstance(node, ast.Call):
+            if getattr(node.func, "id", None) not in _FUNCTIONS or node.keywords:
+                raise self._fault(_ALLOWED)
+            parts = node.args
+        elif isinstance(node, ast.Name) and node.id in _FUNCTIONS:
+            raise self._fault(
+                f"{node.id} is a function. Give it numbers, as in abs(td_error) or max(reward, 0)"
+            )
+        elif isinstance(node, ast.Compare):
+            for op, term in zip(node.ops, node.comparators, strict=True):
+                if isinstance(op, ast.In | ast.NotIn) and (
+                    _options(op, term) is None or term is not node.comparators[-1]
+                ):
+                    raise self._fault("'in' must end in a list of fixed values, as in reward in (-1, 1)")
+        for part in parts:
+            self._check_shape(part, depth + 1)
+
     def _number_labels(self, node: ast.Compare) -> None:
         terms = [node.left, *node.comparators]
         names = {term.id for term in terms if isinstance(term, ast.Name)}
         if not names & {"action", "state", "next_state"}:
             return
         for index, (op, term) in enumerate(zip([None, *node.ops], terms, strict=True)):
-            if isinstance(op, ast.In | ast.NotIn) and isinstance(term, ast.Tuple | ast.List | ast.Set):
-                term.elts = [self._numbered(option, "action" in names) for option in term.elts]
+            if (listed := _options(op, term)) is not None:
+                listed[:] = [self._numbered(option, "action" in names) for option in listed]
             else:
                 terms[index] = self._numbered(term, "action" in names)
         node.left, *node.comparators = terms
@@ -149,6 +195,9 @@ class Breakpoint:
             label = ",".join(ast.unparse(part) for part in term.elts)
         elif isinstance(term, ast.Constant) and isinstance(term.value, str):
             label = term.value
+        elif isinstance(term, ast.Constant) and type(term.value) is int and world.kind == "graph":
+            # A graph's states have no numbers of their own, but may have numbers for names.
+            label = str(term.value)
         else:
             return term
         if is_action:
@@ -156,7 +205,7 @@ class Breakpoint:
             if label not in known:
                 raise self._fault(f"no action is called {label!r}. {suggest(label, known)}")
             return ast.Constant(known[label])
-        state = next((state for state in range(world.n_states) if world.label(state) == label), None)
+        state = _state_called(world, label)
         if state is None:
             raise self._fault(f"no state is called {label!r}. Their names look like {world.label(0)!r}")
         return ast.Constant(state)

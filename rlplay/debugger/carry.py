@@ -99,8 +99,8 @@ def _carry_network(old: QNetwork, new: QNetwork, state_to: Ints, action_to: Ints
     states, actions = np.flatnonzero(state_to >= 0), np.flatnonzero(action_to >= 0)
     for index in range(new.net.depth()):
         source, target = old.net.layer(index, 1), new.net.layer(index, 1)
-        rows = [np.arange(len(source.weights))] * 2
-        columns = [np.arange(source.bias.shape[1])] * 2
+        rows: list[Ints] = [np.arange(len(source.weights))] * 2
+        columns: list[Ints] = [np.arange(source.bias.shape[1])] * 2
         if index == 0 and old.inputs.places.shape[1] == new.inputs.places.shape[1]:
             rows = [old.inputs.places[states].ravel(), new.inputs.places[state_to[states]].ravel()]
         elif index == 0:

@@ -62,7 +62,7 @@ class Moment:
 
     @cached_property
     def all_events(self) -> Records:
-        return self.recent_events[self.recent_events["step"] == self.step]
+        return np.asarray(self.recent_events[self.recent_events["step"] == self.step])
 
     @cached_property
     def beats(self) -> list[Beat]:

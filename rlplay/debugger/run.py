@@ -85,7 +85,7 @@ class Run:
         self._configure()
 
     def action_values(self, states: Ints | None = None, observations: Floats32 | None = None) -> Floats:
-        """Q as [state, action], with minus infinity for illegal actions. A network is shown each bin's centre."""
+        """Q as [state, action]; illegal actions have minus infinity. A network sees each bin's centre."""
         states = np.arange(self.world.n_states) if states is None else states
         if hasattr(self.agent.q, "values"):
             return np.array(self.agent.q.values[states])

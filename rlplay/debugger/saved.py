@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.lib.format import read_array, write_array
 
+from rlplay.debugger.breakpoints import Breakpoint
 from rlplay.debugger.recipe import Interventions, Recipe
 from rlplay.debugger.run import Run
 from rlplay.engine.state import Snapshot, arrays
@@ -21,6 +22,7 @@ from rlplay.parts.settings import written
 SUFFIX = ".rlplay"
 VERSION = 1
 MAX_DOCUMENT_BYTES = 128 * 2**20
+MAX_WORLD_NUMBER = 1e6
 
 
 class Version(msgspec.Struct):
@@ -68,7 +70,16 @@ def read_document(path: Path) -> Document:
 def load(path: Path, mode: Mode = "auto") -> Saved:
     document, run = _read(path, mode)
     assert run
-    return Saved(run, document.breakpoints, document.past_replays)
+    return Saved(run, [text for text in document.breakpoints if _fits(text, run)], document.past_replays)
+
+
+def _fits(text: str, run: Run) -> bool:
+    """A breakpoint may name a state that an edit took away. That is no reason to refuse the run."""
+    try:
+        Breakpoint(text, run.world)
+    except UserError:
+        return False
+    return True
 
 
 def _read(path: Path, mode: Mode | None) -> tuple[Document, Run | None]:
@@ -109,6 +120,7 @@ def _run(archive: zipfile.ZipFile, document: Document, mode: Mode) -> Run:
         run.tuned(run.settings, tune.step, tune.settings)
     run.interventions = document.interventions
     run.restore(snapshot)
+    _require(run.step == document.step, "the step counts disagree")
     _check(run, snapshot)
     return run
 
@@ -128,8 +140,14 @@ def _check(run: Run, snapshot: Snapshot) -> None:
             _require(
                 np.all((array[field] >= 0) & (array[field] < limits[field])), f"{name} has an unknown {field}"
             )
-        _require(not name.endswith(".added") or array[0] >= 0, f"{name} is negative")
-        _require(not name.startswith("world.") or np.isfinite(array).all(), f"{name} is not finite")
+        _require(not name.endswith(".added") or 0 <= array[0] <= run.step, f"{name} is impossible")
+        _require(
+            not name.endswith(".updates") or np.all((array >= 0) & (array < 2**62)), f"{name} is impossible"
+        )
+        if name.startswith("world.") and array.dtype.kind == "f":
+            # What a finite world holds beside its state are counts, such as of cards.
+            lowest = -MAX_WORLD_NUMBER if world.axes else 0
+            _require(np.all((array >= lowest) & (array <= MAX_WORLD_NUMBER)), f"{name} is out of range")
     _require(all(0 <= a < len(world.actions) for a in run.interventions.drives.values()), "unknown action")
     _require(0 <= run.episodes <= run.step < 2**60, "the step count is impossible")
     _require(

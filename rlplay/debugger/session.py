@@ -36,7 +36,7 @@ def finish(job: Job) -> None:
 
 class Session:
     def __init__(self, run: Run, past_replays: bool = False) -> None:
-        """History begins where `run` is, unless `past_replays`: then its recipe should lead there from step 0."""
+        """History begins where `run` is, or with `past_replays` at step 0, if its recipe leads here."""
         self.run = run
         self.timeline = Timeline(run)
         self.history = History(len(run.parts.world.observation), run.step)

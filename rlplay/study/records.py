@@ -78,7 +78,7 @@ class TraceWriter:
 
 class EpisodeWriter:
     def __init__(self, file: TextIO) -> None:
-        self._writer = csv.writer(file)
+        self._writer = csv.writer(file, lineterminator="\n")
         self._writer.writerow(("episode", "step", "length", "return"))
 
     def write(self, first: int, episodes: Records) -> None:

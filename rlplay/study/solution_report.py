@@ -50,7 +50,7 @@ def print_solution(world: World, solution: Solution, gamma: float, policy: str, 
     v = solution.v[: world.n_states]
     live = ~world.terminal
     if isinstance(world, GridWorld) and max(world.cells.shape) <= MAX_MAP_SIDE:
-        console.print(_map(world, solution, console.width), soft_wrap=True)
+        console.print(policy_map(world, solution, console.width), soft_wrap=True)
     elif np.count_nonzero(live) <= MAX_ROWS and not isinstance(world, GridWorld):
         console.print(_table(world, solution))
     else:
@@ -70,7 +70,7 @@ def print_solution(world: World, solution: Solution, gamma: float, policy: str, 
             console.print(f"{counted(int(count), 'state')} with value {meaning}. Try -s gamma=0.99.")
 
 
-def _map(world: GridWorld, solution: Solution, screen_width: int) -> Text:
+def policy_map(world: GridWorld, solution: Solution, screen_width: int) -> Text:
     """Two lines a row: the tile and the best moves, above the value."""
     cells = [[_cell(world, solution, row, column) for column in range(world.cells.shape[1])]
              for row in range(world.cells.shape[0])]  # fmt: skip

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from time import perf_counter
 
 import numpy as np
 
 from rlplay.debugger.breakpoints import Breakpoint, find_hit
 from rlplay.debugger.run import Run
 from rlplay.debugger.session import BLOCK
-from rlplay.debugger.timeline import Timeline
+from rlplay.debugger.timeline import Timeline, empty
 from rlplay.engine.stepper import FOREVER
 from rlplay.engine.tally import RECENT
 from rlplay.events import Recorder
@@ -24,26 +25,34 @@ class Training:
     trace: TraceWriter | None = None
     episodes: EpisodeWriter | None = None
     stopped_by: str | None = field(default=None, init=False)
+    seconds: float = field(default=0.0, init=False)  # any wait for compiled code included
+
+    @property
+    def done(self) -> bool:
+        return bool(
+            self.run.step >= self.until_step or self.run.episodes >= self.until_episode or self.stopped_by
+        )
 
     def slices(self) -> Iterator[None]:
         """Yields many times a second. The caller may stop at any of them, with run and files in step."""
         run, advance = self.run, self._advance_and_break() if self.breakpoints else self._advance
-        record = None
+        record, started = None, perf_counter()
         if self.trace or self.breakpoints:
             detailed = self.trace or any(point.needs_events for point in self.breakpoints)
             record = run.recorder(BLOCK, BLOCK if detailed else 0)
-        while run.step < self.until_step and run.episodes < self.until_episode and not self.stopped_by:
+        while not self.done:
             episodes = run.episodes
             advance(min(self.until_episode, episodes + RECENT if self.episodes else FOREVER), record)
             if self.trace and record:
                 self.trace.write(record)
             if self.episodes:
                 self.episodes.write(episodes + 1, run.tally.latest(run.episodes - episodes))
+            self.seconds = perf_counter() - started
             yield
 
     def _advance(self, until_episode: int, record: Recorder | None) -> None:
         if record:
-            record.used[:] = 0
+            empty(record)
         self.run.advance(self.until_step, until_episode, record, seconds=0.05)
 
     def _advance_and_break(self) -> Callable[[int, Recorder | None], None]:

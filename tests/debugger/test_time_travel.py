@@ -59,7 +59,7 @@ class Wanderer:
             session.next_beat, session.next_beat, session.previous_beat, session.previous_beat,
             session.next_step, session.previous_step, session.episode_end, session.previous_episode_end,
             session.previous_hit, lambda: session.goto(target), lambda: session.play(target),
-            lambda: session.goto_episode(1 + target % 4), lambda: session.goto_beat(target, pick.randrange(4)),
+            lambda: session.goto_episode(1 + target % 4), lambda: session.goto_beat(target, target % 5),
         ]  # fmt: skip
         luck = pick.random()
         if luck < 0.18:
