@@ -1,4 +1,4 @@
-"""What is worked out on the side while the app stays responsive: compiled code, exact values, greedy scores."""
+"""Worked out on the side while the app stays responsive: compiled code, exact values, greedy scores."""
 
 import threading
 from collections.abc import Callable

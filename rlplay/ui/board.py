@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.arrays import Bools, Floats, Ints
-from rlplay.text import fitted
+from rlplay.arrays import Ints
 from rlplay.ui.canvas import Canvas
 from rlplay.ui.cells import Cell, CellPainter, Layer, Marks, Zoom
-from rlplay.ui.heat import Scale, shades
-from rlplay.ui.palette import DARK, Palette, blend
-from rlplay.worlds.grid import GridWorld, Tile
+from rlplay.ui.heat import Scale
+from rlplay.ui.palette import DARK
+from rlplay.worlds.grid import GridWorld
 from rlplay.worlds.world import Board, World
 
 _CLOSER = (Zoom(2, 1), Zoom(3, 1), Zoom(5, 2), Zoom(7, 3), Zoom(11, 3), Zoom(13, 5))

@@ -58,7 +58,7 @@ class Canvas:
         bold: bool = False,
         background: str | None = None,
     ) -> int:
-        """Write from (x, y), clipped, and return the x after it. The background defaults to that at (x, y)."""
+        """Write from (x, y), clipped, and return the x after it. By default the background stays."""
         cells = _cells(text)
         start, end = max(x, 0), min(x + len(cells), self.width)
         if 0 <= y < self.height and start < end:

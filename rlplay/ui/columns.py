@@ -25,11 +25,11 @@ def padded(text: str, width: int, align: str = "<") -> str:
 
 
 def tabulate(
-    columns: Sequence[Column], rows: Sequence[Sequence[Span]], width: int, heading: str
+    columns: Sequence[Column], rows: Sequence[Sequence[Span]], width: int, heading: str, widest: int = 24
 ) -> list[Line]:
     """A line of titles in the colour `heading`, then a line for each row."""
     table = [[Span(column.title, heading) for column in columns], *rows]
-    widths = {i: min(24, max(cell_len(row[i].text) for row in table)) for i in range(len(columns))}
+    widths = {i: min(widest, max(cell_len(row[i].text) for row in table)) for i in range(len(columns))}
     while len(widths) > 1 and sum(widths.values()) + len(widths) - 1 > width:
         del widths[min(widths, key=lambda i: (columns[i].need, -i))]
     gap = " " * min(3, max(1, (width - sum(widths.values())) // max(1, len(widths))))

@@ -45,7 +45,7 @@ def draw_plot(
     level: float | None = None,
     marks: Sequence[tuple[float, str]] = (),
 ) -> None:
-    """Later series lie on top, and the last sets the scale. `level` is a horizontal line, `marks` vertical ones."""
+    """The last series lies on top and sets the scale. `level` is a line across, `marks` are upright."""
     palette, width, height = canvas.palette, canvas.width - MARGIN, canvas.height - 1
     values = np.concatenate([series[-1].y, () if level is None else (level,)])
     values = values[np.abs(values) < 1e300]

@@ -114,7 +114,8 @@ class Working:
         event = self._event(events.CLOSE)
         if event is None:
             return [self._remark("a true ending: G = 0", 5)]
-        text = f"cut off: G = {entry_name(self.world, event['state'], event['action'])} = {number(event['value'])}"
+        name = entry_name(self.world, event["state"], event["action"])
+        text = f"cut off: G = {name} = {number(event['value'])}"
         return [Entry([Span(text, self.palette.bootstrap, True)], 8)]
 
     def _copy(self) -> list[Entry]:

@@ -42,8 +42,8 @@ FILTERS: dict[str, Callable[[Records, View], Any] | None] = {
     "never used": lambda rows, view: rows["used"] == 0,
 }
 _COLUMNS = (
-    Column("", "<"), Column("id"), Column("s", "<", 7), Column("a", "<", 7), Column("r"), Column("s′", "<", 3),
-    Column("δ", need=6), Column("used", need=5), Column("", "<", 2),
+    Column("", "<"), Column("id"), Column("s", "<", 7), Column("a", "<", 7), Column("r"),
+    Column("s′", "<", 3), Column("δ", need=6), Column("used", need=5), Column("", "<", 2),
 )  # fmt: skip
 
 
@@ -118,7 +118,7 @@ class BufferPane(Pane):
         return rows
 
     def _listing(self, held: Records, head: int, view: View, height: int) -> tuple[int, Ints]:
-        """How many rows pass the filter, and the slots of those on screen. Only what is needed gets sorted."""
+        """How many rows pass the filter, and the slots of those on screen."""
         passes, key = FILTERS[self.filter], ORDERS[self.order]
         if not passes and not key:
             visible = self.visible_rows(len(held), height, 0)
@@ -161,7 +161,7 @@ class BufferPane(Pane):
         ]
 
     def _draw_ring(self, canvas: Canvas, view: View, buffer: Buffer) -> None:
-        """Every slot from first to last: taller where a reward is unusual, coloured where one was just drawn."""
+        """All the slots: taller where a reward is unusual, coloured where one was just drawn."""
         palette, capacity, rows = canvas.palette, len(buffer.rows), buffer.rows[: buffer.size()]
         width = min(capacity, max(1, canvas.width - 15))
         starts = -(-np.arange(width) * capacity // width)

@@ -60,7 +60,7 @@ class LearningPane(Pane):
         for y, line in enumerate(lines, plot.height):
             canvas.line(1, y, line)
 
-    def _tunes(self, view: View) -> list[tuple[float, str]]:
+    def _tunes(self, view: View) -> list[tuple[int, str]]:
         run = view.moment.run
         return [
             (

@@ -93,6 +93,9 @@ class Pane(Surface, can_focus=True):
         self.top = max(0, min(self.top, count - height))
         return range(self.top, min(count, self.top + max(0, height)))
 
+    def on_resize(self, event: events.Resize) -> None:
+        self.changed()
+
     def changed(self) -> None:
         self.post_message(Changed())
 

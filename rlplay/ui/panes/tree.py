@@ -193,12 +193,8 @@ class TreePane(Pane):
         if row.folded:
             end, earned, ending = node.episode_end
             steps = end - node.step + (node.action is not None)
-            line.append(
-                Span(
-                    f"  ▸ {counted(steps, 'step')} {'[T]' if ending == 'terminated' else '[cut]'} {number(earned, 3)}",
-                    palette.muted,
-                )
-            )
+            box = "[T]" if ending == "terminated" else "[cut]"
+            line.append(Span(f"  ▸ {counted(steps, 'step')} {box} {number(earned, 3)}", palette.muted))
         return line
 
     def _click(self, index: int) -> None:

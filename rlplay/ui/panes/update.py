@@ -10,8 +10,6 @@ from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.view import View
 from rlplay.ui.working import ESSENTIAL, Entry, Working
 
-BEAT_NAMES = ("choose", "act", "store", "choose next", "update", "replay", "close", "update", "sample", "update", "update", "copy")  # fmt: skip
-
 
 class UpdatePane(Pane):
     NAME = "Update"
@@ -23,10 +21,8 @@ class UpdatePane(Pane):
         absent = {STORE} if not moment.buffer else set()
         absent |= set() if hasattr(run.agent, "buffer") else {REPLAY}
         current = UPDATE if moment.beat.kind == SKIP else moment.beat.kind
-        reached = {
-            UPDATE if b.kind == SKIP else b.kind
-            for b in moment.beats[: None if moment.beat_index is None else moment.beat_index + 1]
-        }
+        so_far = moment.beats[: None if moment.beat_index is None else moment.beat_index + 1]
+        reached = {UPDATE if beat.kind == SKIP else beat.kind for beat in so_far}
         if UPDATE in reached:
             reached.add(CLOSE)
         working = Working(
@@ -59,7 +55,7 @@ class UpdatePane(Pane):
         if not run.learning:
             self.caption = "learning is off"
         elif moment.beats:
-            self.caption = f"beat {len(moment.beats) if moment.beat_index is None else moment.beat_index + 1} of {len(moment.beats)}"
+            self.caption = f"beat {len(so_far)} of {len(moment.beats)}"
         if self.cursor is None:
             # What is least needed goes first, from the bottom up. Scrolling brings it all back.
             ranked = sorted(range(len(entries)), key=lambda index: -entries[index].need)

@@ -81,14 +81,16 @@ class ValuesPane(Pane):
         )
         rows = []
         for action in actions:
-            best, changed = q[action] == q.max(), self._changed(view, state, action)
+            best, changed = bool(q[action] == q.max()), self._changed(view, state, action)
             tags = ["max"] * bool(best) + ["taken"] * bool(action == taken)
+            tag = ("◀ " + ", ".join(tags) if tags else "").ljust(12 if width > 50 else 5)
+            name = ("▸" if action == view.action else " ") + action_name(world, action)
             rows.append([
-                Span(("▸" if action == view.action else " ") + action_name(world, action), palette.action, best),
+                Span(name, palette.action, best),
                 Span(number(q[action]), palette.updated if changed else None, best or changed),
                 Span(f"Q* {number(view.exact.q[state, action])}" if view.exact else "", palette.muted),
                 Span(f"n {counts[action]:,}", palette.muted),
-                Span(("◀ " + ", ".join(tags) if tags else "").ljust(12 if width > 50 else 5), palette.good if best else palette.muted),
+                Span(tag, palette.good if best else palette.muted),
             ])  # fmt: skip
         columns = [Column("", "<"), Column(""), Column("", "<", 5), Column("", "<", 1), Column("", "<", 6)]
         lines = tabulate(
@@ -127,9 +129,11 @@ class ValuesPane(Pane):
         world, palette, height = view.world, canvas.palette, canvas.height - 1
         first = max(0, min(view.state - height // 2, world.n_states - height))
         states = np.arange(first, min(world.n_states, first + height))
-        q, seen = view.moment.q(states), view.moment.counts(states).any(axis=1)
+        q, seen = view.moment.q(states), view.moment.counts(states).sum(axis=1)
         q[states == view.state] = view.q
-        name_width = min(canvas.width // 3, max(5, *(len(world.title(state)) for state in states))) + 2
+        name_width = (
+            min(canvas.width // 3, max(5, *(len(world.title(state)) for state in states.tolist()))) + 2
+        )
         fit = max(1, (canvas.width - name_width) // 6)
         start = max(0, min(view.action - fit // 2, len(world.actions) - fit))
         actions = range(start, min(len(world.actions), start + fit))

@@ -27,7 +27,8 @@ class Dialog(ModalScreen[Answer | None]):
     Dialog { align: center middle; background: $background 40%; }
     Dialog > Vertical {
         width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 0 1; overflow-y: auto;
-        border: round $accent; background: $background; border-title-style: bold; border-subtitle-color: $text-muted;
+        border: round $accent; background: $background;
+        border-title-style: bold; border-subtitle-color: $text-muted;
     }
     Dialog Input { background: $panel; }
     Dialog OptionList { background: $background; max-height: 14; }

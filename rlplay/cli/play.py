@@ -1,0 +1,62 @@
+"""`rlplay [ENV]`: the app."""
+
+import sys
+from typing import Any
+
+import click
+
+from rlplay.cli.options import algorithm_option, break_option, seed_option, settings_option, world_options
+from rlplay.errors import UserError
+from rlplay.text import printable
+
+
+@click.command(short_help="Open the app. This is the default command.")
+@click.argument("env", required=False)
+@algorithm_option
+@settings_option
+@seed_option
+@world_options
+@break_option
+@click.option("--goto", type=click.IntRange(0, 10**15), metavar="STEP", help="Go to this step at once.")
+@click.option("--window", is_flag=True, help="Also open the pygame window.")
+def command(
+    env: str | None,
+    algorithm: str | None,
+    settings: dict[str, str],
+    seed: int | None,
+    tiles: dict[str, str],
+    env_args: dict[str, Any],
+    breakpoints: tuple[str, ...],
+    goto: int | None,
+    window: bool,
+) -> None:
+    """Open the app on ENV, paused at step 0, or without ENV on the picker.
+
+    ENV is a bundled level's name, a level file, a Gymnasium id or a saved run. With --break the app runs to
+    the first hit.
+    """
+    from rlplay.agents import find_algorithm
+    from rlplay.debugger.breakpoints import Breakpoint
+    from rlplay.debugger.opening import open_run
+    from rlplay.debugger.saved import Saved
+    from rlplay.ui.wishes import Wishes
+
+    start: Saved | Wishes = Wishes(
+        None, find_algorithm(algorithm).name if algorithm else None, settings, seed
+    )
+    if env:
+        start = open_run(env, algorithm, settings, seed, tiles, env_args, "background")
+        for text in breakpoints:
+            Breakpoint(text, start.run.world)
+    elif tiles or env_args:
+        raise UserError("--tile and --env-arg need a world to apply to, as in: rlplay maze.txt --tile x=wall")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UserError(f"The app needs a terminal. Without one, use: rlplay run {env or 'ENV'}")
+
+    from rlplay.ui.app import RlplayApp
+
+    app = RlplayApp(start, breakpoints, goto, window)
+    app.run()
+    if app.farewell:
+        click.echo(printable(app.farewell), err=True)
+    sys.exit(app.return_code)

@@ -1,0 +1,212 @@
+"""Picking a world, an algorithm and its settings."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from rlplay import catalog
+from rlplay.agents import ALGORITHMS, DEFAULT
+from rlplay.catalog import Source
+from rlplay.debugger import saved
+from rlplay.debugger.recipe import Recipe
+from rlplay.debugger.run import Run
+from rlplay.engine.stepper import Mode
+from rlplay.errors import UserError
+from rlplay.parts.settings import written
+from rlplay.ui.bars import KeyBar
+from rlplay.ui.preview import Preview
+from rlplay.ui.screens.dialogs import plain
+from rlplay.ui.settings_form import SEED, SettingsForm
+from rlplay.ui.wishes import Wishes
+from rlplay.worlds.gym.known import KNOWN
+from rlplay.worlds.world import World
+
+FIRST_WORLD = "cliff"
+BROWSE = "Open a file…"
+
+
+class Picker(Screen[saved.Saved | None]):
+    DEFAULT_CSS = """
+    Picker #banner { background: $panel; height: 1; }
+    Picker .box { border: round $border-blurred; background: $background; }
+    Picker .box { border-title-color: $foreground; border-title-style: bold; }
+    Picker .box:focus, Picker .box:focus-within { border: heavy $accent; background-tint: transparent; }
+    Picker #worlds { width: 20%; min-width: 23; height: 100%; max-height: 100%; padding: 0; }
+    Picker #about { height: 1fr; padding: 0 1; }
+    Picker Preview { height: 1fr; }
+    Picker #description { height: auto; max-height: 50%; color: $text-muted; }
+    Picker #how { height: 42%; min-height: 10; max-height: 19; }
+    Picker #algorithm { width: 1fr; padding: 0 1; }
+    Picker #algorithms { height: 1fr; max-height: 100%; background: $background; }
+    Picker #summary { color: $text-muted; height: auto; }
+    Picker #settings { width: 1fr; min-width: 32; padding: 0 1; }
+    Picker SettingsForm, Picker SettingsForm > VerticalScroll { height: 1fr; }
+    Picker OptionList > .option-list--option-disabled { color: $accent; text-style: bold; }
+    """
+    AUTO_FOCUS = "#worlds"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "start"),
+        Binding("o", "browse"),
+        Binding("right,l", "app.focus_next"),
+        Binding("left,h", "app.focus_previous"),
+        Binding("j", "cursor(1)"),
+        Binding("k", "cursor(-1)"),
+        Binding("escape", "leave"),
+        Binding("q", "app.quit"),
+        Binding("T", "app.switch_theme"),
+    ]
+
+    def __init__(self, wishes: Wishes, last_run: Path, mode: Mode, can_leave: bool) -> None:
+        super().__init__()
+        self._wishes, self._last_run, self._mode, self._can_leave = wishes, last_run, mode, can_leave
+        self._typed = dict(wishes.settings or {}) | ({"seed": str(wishes.seed)} if wishes.seed else {})
+        self._source: Source | None = None
+        self._world: World | None = None
+
+    def compose(self) -> ComposeResult:
+        banner = (
+            (" rlplay ", "bold $background on $accent"),
+            "  Watch reinforcement learning happen, one update at a time.",
+        )
+        yield Static(Content.assemble(*banner), id="banner")
+        with Horizontal():
+            yield OptionList(id="worlds", classes="box")
+            with Vertical():
+                with Vertical(id="about", classes="box"):
+                    yield Preview()
+                    yield Static(id="description")
+                with Horizontal(id="how"):
+                    with Vertical(id="algorithm", classes="box"):
+                        yield OptionList(
+                            *(Option(plain(a.title), a.name) for a in ALGORITHMS.values()),
+                            id="algorithms",
+                            compact=True,
+                        )
+                        yield Static(id="summary")
+                    yield Vertical(id="settings", classes="box")
+        leave = ("esc", "back", "leave") if self._can_leave else ("q", "quit", "app.quit")
+        yield KeyBar(
+            [
+                ("↑↓", "choose", ""),
+                ("enter", "next", ""),
+                ("space", "start", "start"),
+                ("tab", "settings", "app.focus_next"),
+                ("o", "open a file", "browse"),
+                leave,
+            ]
+        )
+
+    def on_mount(self) -> None:
+        for box, title in (("worlds", "World"), ("algorithm", "Algorithm"), ("settings", "Settings")):
+            self.query_one(f"#{box}").border_title = title
+        levels = sorted(catalog.bundled_levels(), key=lambda name: name != FIRST_WORLD)
+        wished = self._wishes.source.name if self._wishes.source else FIRST_WORLD
+        own = [Option(plain(f" {Path(wished).name}"), wished)] if wished not in (*levels, *KNOWN) else []
+        last = [Option(" Resume the last run", str(self._last_run))] if self._last_run.is_file() else []
+        worlds = self.query_one("#worlds", OptionList).add_options(
+            [*last, Option(f" {BROWSE}", BROWSE), *own]
+        )
+        for title, names in (("Levels", levels), ("Gymnasium", KNOWN)):
+            worlds.add_options([Option(title, disabled=True), *(Option(f" {name}", name) for name in names)])
+        worlds.highlighted = worlds.get_option_index(wished)
+        self.query_one("#algorithms", OptionList).highlighted = list(ALGORITHMS).index(
+            self._wishes.algorithm or DEFAULT
+        )
+
+    def _chosen(self, which: str) -> str:
+        option = self.query_one(f"#{which}", OptionList).highlighted_option
+        return str(option.id) if option else DEFAULT
+
+    async def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if event.option_index != event.option_list.highlighted:
+            return  # a key is held down, and the highlight has moved on
+        if event.option_list.id == "worlds":
+            self._present(self._chosen("worlds"))
+        await self._offer_settings()
+
+    def _present(self, name: str) -> None:
+        self._source = self._world = shown = None
+        text = "A level of your own (TOML, text or CSV), or a saved run. Press enter to choose it."
+        try:
+            if saved.is_saved_run(name):
+                document = saved.read_document(Path(name))
+                shown, recipe = document.recipe.source.open(), document.recipe
+                text = f"{shown.name} with {recipe.algorithm}, seed {recipe.seed}, at step {document.step:,}."
+                text += " Press enter to go on from there."
+            elif name != BROWSE:
+                wished = self._wishes.source
+                source = wished if wished and wished.name == name else catalog.find(name)
+                self._source, self._world = source, source.open()
+                shown, text = self._world, self._world.description
+        except UserError as error:
+            text = str(error)
+        self.query_one("#about").border_title = plain(shown.name if shown else "")
+        self.query_one("#description", Static).update(plain(text))
+        self.query_one(Preview).present(shown)
+
+    async def _offer_settings(self) -> None:
+        algorithm, box = ALGORITHMS[self._chosen("algorithms")], self.query_one("#settings")
+        self.query_one("#summary", Static).update(plain(algorithm.summary))
+        for form in box.query(SettingsForm):
+            self._typed = {
+                name: text for name, text in self._typed.items() if name not in form.names
+            } | form.changes
+        async with box.batch():
+            await box.remove_children()
+            if self._world:
+                defaults = {
+                    name: written(value) for name, value in algorithm.settings(self._world, {}).items()
+                }
+                await box.mount(SettingsForm(defaults | {"seed": "0"}, self._typed))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if event.option_list.id == "worlds" and self._world:
+            self.query_one("#algorithms").focus()
+        else:
+            self.action_start()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.action_start()
+
+    def action_cursor(self, direction: int) -> None:
+        if isinstance(self.focused, OptionList):
+            (self.focused.action_cursor_down if direction > 0 else self.focused.action_cursor_up)()
+
+    def action_leave(self) -> None:
+        if self._can_leave:
+            self.dismiss(None)
+
+    def action_browse(self) -> None:
+        from rlplay.ui.screens.browser import Browser
+
+        self.app.push_screen(Browser(), self._browsed)
+
+    def _browsed(self, name: str | None) -> None:
+        if name:
+            worlds = self.query_one("#worlds", OptionList)
+            if name not in (option.id for option in worlds.options):
+                worlds.add_option(Option(plain(f" {Path(name).name}"), name))
+            worlds.highlighted = worlds.get_option_index(name)
+            worlds.focus()
+
+    def action_start(self) -> None:
+        name = self._chosen("worlds")
+        try:
+            if name == BROWSE:
+                self.action_browse()
+            elif saved.is_saved_run(name):
+                self.dismiss(saved.load(Path(name), self._mode))
+            elif self._source and self._world and (form := self.query_one(SettingsForm)).check():
+                settings = form.changes
+                seed = SEED.read(settings.pop("seed", "0"))
+                recipe = Recipe(self._source, self._chosen("algorithms"), settings, seed)
+                self.dismiss(saved.Saved(Run(recipe, self._mode, self._world), [], True))
+        except UserError as error:
+            self.app.say(str(error), trouble=True)  # type: ignore[attr-defined]

@@ -1,0 +1,230 @@
+"""A session on screen: the panes, the thread that moves it, and when to draw. Subclasses add keys."""
+
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import Any, cast
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.message import Message
+from textual.screen import Screen
+
+from rlplay.debugger.moment import Moment
+from rlplay.debugger.session import Session
+from rlplay.errors import UserError
+from rlplay.events import ACT, CHOOSE, CHOOSE_NEXT, COPY, SAMPLE, STORE
+from rlplay.ui.background import Background
+from rlplay.ui.bars import Header, KeyBar, TimelineBar
+from rlplay.ui.layout import arrange, is_wide
+from rlplay.ui.panes.buffer import BufferPane
+from rlplay.ui.panes.learning import LearningPane
+from rlplay.ui.panes.pane import Changed, Pane
+from rlplay.ui.panes.tree import TreePane
+from rlplay.ui.panes.update import UpdatePane
+from rlplay.ui.panes.values import ValuesPane
+from rlplay.ui.panes.world import WorldPane
+from rlplay.ui.speeds import FRAME_SECONDS, RISING
+from rlplay.ui.theme import ThemedApp
+from rlplay.ui.view import Selection, View
+from rlplay.ui.worker import Worker
+
+PANES = (WorldPane, UpdatePane, TreePane, ValuesPane, BufferPane, LearningPane)
+RUNNING = "running"
+BEAT_NAMES = {
+    CHOOSE: "choose",
+    CHOOSE_NEXT: "choose",
+    ACT: "act",
+    STORE: "store",
+    SAMPLE: "sample",
+    COPY: "copy",
+}
+# The greedy policy is tried out once the user has stopped stepping for this long.
+QUIET_SECONDS = 0.25
+
+
+class Call(Message):
+    """Carries work from another thread to the screen's."""
+
+    def __init__(self, function: Callable[[], object]) -> None:
+        super().__init__()
+        self.function = function
+
+
+class Stage(Screen[None]):
+    DEFAULT_CSS = """
+    Stage { overflow: hidden hidden; }
+    Stage > #panes { height: 1fr; }
+    Stage Pane { position: absolute; }
+    """
+    AUTO_FOCUS = "WorldPane"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.selection, self.speed = session, Selection(), RISING
+        self.panes: list[Pane] = [pane(number, self.selection) for number, pane in enumerate(PANES, 1)]
+        self.header, self.keys, self.timeline = Header(), KeyBar(), TimelineBar(self.go_to)
+        self.tab, self.zoomed = 2, False
+        self.background = Background(self.request_paint)
+        self.worker = Worker(session, self.request_paint, self._failed)
+        self._paint_pending, self._frame_due = False, 0.0
+        self._painted_step = -1
+
+    @property
+    def host(self) -> ThemedApp:
+        return cast(ThemedApp, self.app)
+
+    @property
+    def running(self) -> bool:
+        return self.worker.label == RUNNING
+
+    @property
+    def at_rest(self) -> bool:
+        """Nothing is going on, and the screen is up to date."""
+        return self.worker.idle and self.background.idle and not self._paint_pending
+
+    @property
+    def pane(self) -> Pane:
+        return self.focused if isinstance(self.focused, Pane) else self.panes[0]
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield Container(*self.panes, id="panes")
+        yield self.timeline
+        yield self.keys
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.request_paint())
+        self.arrange_panes()
+        self.call_after_refresh(self.set_timer, 0.05, lambda: self.background.compile(self.session.run))
+
+    def on_unmount(self) -> None:
+        self.worker.close()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.arrange_panes()
+
+    def on_screen_resume(self) -> None:
+        self.request_paint()
+
+    def on_descendant_focus(self) -> None:
+        self.request_paint()
+
+    def on_changed(self, message: Changed) -> None:
+        self.request_paint()
+
+    def on_call(self, message: Call) -> None:
+        message.function()
+
+    def from_thread(self, function: Callable[..., object], *args: Any) -> None:
+        self.post_message(Call(lambda: function(*args)))
+
+    def _failed(self, error: Exception) -> None:
+        def report() -> None:
+            if not isinstance(error, UserError):
+                raise error
+            self.host.say(str(error), trouble=True)
+
+        self.from_thread(report)
+
+    def do(self, job: Iterator[float | None], label: str = "") -> None:
+        self.worker.submit(job, label)
+        self._frame_due = 0.0
+
+    def go_to(self, step: int) -> None:
+        self.do(self.session.goto(step), f"going to {step:,}")
+
+    def arrange_panes(self, front: Pane | None = None) -> None:
+        front = front or self.pane
+        index = self.panes.index(front)
+        self.tab = index if index > 1 else self.tab
+        width, height = self.app.size
+        regions = arrange(
+            width, max(0, height - 3), self.session.run.world, self.tab, index if self.zoomed else None
+        )
+        for index, pane in enumerate(self.panes):
+            pane.display = index in regions
+            if index in regions:
+                x, y, width, height = regions[index]
+                pane.styles.offset, pane.styles.width, pane.styles.height = (x, y), width, height
+        self.set_focus(front)
+        self.request_paint()
+
+    def request_paint(self) -> None:
+        """From any thread. While running, frames are spaced out so that learning keeps most of the time."""
+        if not self._paint_pending:
+            self._paint_pending = self.post_message(Call(self._paint_when_due))
+
+    def _paint_when_due(self) -> None:
+        if self.worker.label and perf_counter() < self._frame_due:
+            self.set_timer(min(0.012, self._frame_due - perf_counter() + 0.001), self._paint_when_due)
+            return
+        self._paint_pending, started = False, perf_counter()
+        with self.worker.holding() as session:
+            self._paint(session)
+        self._frame_due = started + max(FRAME_SECONDS, 2.5 * (perf_counter() - started))
+
+    def on_key(self, event: events.Key) -> None:
+        self._frame_due = 0.0
+
+    def view(self) -> View:
+        """Call while holding the session, once it is settled."""
+        session = self.session
+        moment = session.moment()
+        # Solving waits for the first frame, which it would only hold up.
+        exact = self.background.exact(moment.run, start=self._painted_step >= 0)
+        greedy = self.background.greedy(moment.run, bool(self.worker.label))
+        return View(moment, self.selection, session.probes, exact, greedy)
+
+    def _paint(self, session: Session) -> None:
+        self.timeline.paint(session, f"+/- {self.speed.name}")
+        if not session.settled or not self.header.size.width:
+            return
+        view = self.view()
+        self.header.paint(view.moment, self.status(view.moment), self._note())
+        shared = (
+            self.panes if self.zoomed else [] if is_wide(*self.query_one("#panes").size) else self.panes[2:]
+        )
+        for pane in self.panes:
+            if pane.display:
+                pane.paint(
+                    view,
+                    shared if pane in shared and pane.size.width >= 70 + 22 * self.zoomed else [pane],
+                    self.arrange_panes,
+                )
+        self.keys.hints = self.hints()
+        self.keys.paint()
+        while session.notices:
+            self.host.say(session.notices.pop(0))
+        self.painted(view.moment)
+        self._painted_step = step = view.moment.run.step
+        if self.running:
+            self.background.evaluate(session.run, running=True)
+        elif not view.greedy and self.worker.idle:
+            self.set_timer(QUIET_SECONDS, lambda: self._evaluate_if_still_at(step))
+
+    def _evaluate_if_still_at(self, step: int) -> None:
+        if self._painted_step == step and self.worker.idle:
+            with self.worker.holding() as session:
+                run = session.moment().run
+                self.background.exact(run)
+                self.background.evaluate(run, running=False)
+
+    def _note(self) -> str:
+        run = self.session.run
+        if run.mode != "background" or run.fast.compiled:
+            return ""
+        return "not compiled" if run.fast.loop.failure else "" if run.recording.compiled else "compiling…"
+
+    def status(self, moment: Moment) -> str:
+        if self.worker.label:
+            return self.worker.label
+        if self.session.hit:
+            return "paused at breakpoint"
+        return f"paused at {BEAT_NAMES.get(moment.beat.kind, 'update')}" if moment.beats else "paused"
+
+    def hints(self) -> list[tuple[str, str, str]]:
+        raise NotImplementedError
+
+    def painted(self, moment: Moment) -> None:
+        """Called after each frame, with the session still held."""
