@@ -15,19 +15,20 @@ Role = Literal[
     "background", "panel", "border", "wall", "muted", "text",
     "accent", "state", "action", "good", "bad", "updated",
 ]  # fmt: skip
+Colour = str  # a Role; or, in scenes that only pixels show, "#rrggbb"
 
 
 class Stroke(NamedTuple):
     """Straight lines from each point to the next."""
 
     points: Sequence[Point]
-    colour: Role
+    colour: Colour
     width: float = 0.0  # 0 is as thin as the surface can draw
 
 
 class Polygon(NamedTuple):
     points: Sequence[Point]
-    colour: Role
+    colour: Colour
 
 
 class Box(NamedTuple):
@@ -35,20 +36,21 @@ class Box(NamedTuple):
     bottom: float
     right: float
     top: float
-    colour: Role
+    colour: Colour
 
 
 class Circle(NamedTuple):
     centre: Point
     radius: float
-    colour: Role
+    colour: Colour
 
 
 class Label(NamedTuple):
     centre: Point
     text: str
-    colour: Role
+    colour: Colour
     size: float = 0.2  # the height of its letters, where the surface has a choice
+    room: float = math.inf  # the most that its width may be
 
 
 Shape = Stroke | Polygon | Box | Circle | Label
@@ -93,7 +95,7 @@ def placed(points: Sequence[Point], origin: Point, angle: float = 0.0) -> list[P
     return [(origin[0] + x * cos - y * sin, origin[1] + x * sin + y * cos) for x, y in points]
 
 
-def dashes(start: Point, end: Point, count: int, colour: Role) -> list[Stroke]:
+def dashes(start: Point, end: Point, count: int, colour: Colour) -> list[Stroke]:
     shares = [index / (2 * count - 1) for index in range(2 * count)]
     points = [(start[0] + (end[0] - start[0]) * s, start[1] + (end[1] - start[1]) * s) for s in shares]
     return [Stroke(points[index : index + 2], colour) for index in range(0, len(points), 2)]
