@@ -19,7 +19,7 @@ def _usable(world: World) -> Bools:
 
 
 def _has_target(rows: Records, terminal: Bools) -> Bools:
-    """A move into what is now a wall or an ending has no next action to take a value from."""
+    """A move into what is now an ending has no next action to take a value from."""
     return np.asarray(rows["terminated"] | ~terminal[rows["next_state"]])
 
 

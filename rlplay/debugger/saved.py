@@ -103,6 +103,7 @@ def _document(archive: zipfile.ZipFile) -> Document:
     version = msgspec.json.decode(text, type=Version).version
     if version > VERSION:
         raise UserError(f"saved in format {version}, and this rlplay reads up to {VERSION}. Upgrade rlplay.")
+    _require(version >= 1, f"there is no format {version}")
     return msgspec.json.decode(text, type=Document)
 
 

@@ -10,7 +10,7 @@ SMALL_DQN = {"hidden": 8, "batch": 4, "buffer": 40, "warmup": 6, "train_every": 
 SMALL = {"dqn": SMALL_DQN}
 REPLAYING = {"replay": 2, "buffer": 30}
 
-# At step 30 the middle row turns to wall, wherever the agent is.
+# At step 30 the middle row turns to wall and hole, wherever the agent is.
 SHIFTING = '''
 slip = 0.2
 map = """
@@ -22,7 +22,7 @@ S . .
 step = 30
 map = """
 S . .
-# # .
+# H .
 . . G
 """
 '''

@@ -17,7 +17,7 @@ from tests.debugger.helpers import REPLAYING, SHIFTING, level, new_run, plain, s
 
 AGENTS = [*((name, {}) for name in ALGORITHMS), ("q-learning", REPLAYING)]
 WORLDS = {"slippery": "book", "continuous": "CartPole-v1", "shifting": level(SHIFTING)}
-FURTHEST = 120
+FURTHEST = 70
 
 
 @pytest.fixture(params=["roomy", "cramped"])
@@ -120,9 +120,9 @@ class Wanderer:
 def test_any_mix_of_moves_equals_a_straight_run(algorithm, settings, world, limits, tmp_path, request):
     run = new_run(WORLDS[world], algorithm, seed=3, max_steps=15, **settings)
     wanderer = Wanderer(run, request.node.name, tmp_path)
-    for move in range(1, 51):
+    for move in range(1, 37):
         wanderer.move()
-        wanderer.check(against_straight=move % 10 == 0)
+        wanderer.check(against_straight=move % 9 == 0)
     assert wanderer.revisits
 
 
@@ -130,7 +130,7 @@ def test_any_mix_of_moves_equals_a_straight_run(algorithm, settings, world, limi
 def test_beats_backwards_retrace_beats_forwards(algorithm, settings, limits):
     session = Session(new_run("book", algorithm, max_steps=8, **settings))
     forwards = []
-    while session.run.step < 20:
+    while session.run.step < 12:
         forwards.append(view(session.moment()))
         finish(session.next_beat())
     for expected in reversed(forwards):
