@@ -157,7 +157,7 @@ def build_world(level: GridLevel) -> GridWorld:
             wind=layout.rules.wind,
             model=_model(layout, is_state, actions, MAX_OUTCOMES // stages),
             actions=actions,
-            tiles=list(map(_drawn, layout.map.symbols, layout.tiles)),
+            tiles=list(map(drawn, layout.map.symbols, layout.tiles)),
             cells=layout.map.cells,
             states=states,
         )
@@ -167,7 +167,7 @@ def build_world(level: GridLevel) -> GridWorld:
     return replace(first, changes=tuple(map(Change, steps, later)))
 
 
-def _drawn(symbol: str, tile: TileRule) -> Tile:
+def drawn(symbol: str, tile: TileRule) -> Tile:
     kind = tile.kind or "floor"
     plain = tile.reward is None and tile.jump is None and tile.slip is None
     if kind in ("wall", "cliff") or (

@@ -33,6 +33,7 @@ class Fault(NamedTuple):
     cell: tuple[int, int] | None = None  # where in that stage's map, or else
     key: tuple[str, ...] = ()  # which of its rules
     undefined: str | None = None  # a symbol that wants a meaning
+    unfinished: bool = False  # the level's meaning is clear, but it cannot be run yet
 
 
 def tile_option(symbol: str, kind: str) -> str:
@@ -66,9 +67,8 @@ def _stage_faults(stage: GridLevel, number: int, level: GridLevel, family: Famil
 
     tiles = [tile_of(symbol, stage, family) for symbol in symbols]
     if not any(tile.kind == "start" for tile in tiles):
-        yield Fault(
-            "the map has no start. Mark a cell with S, or give a tile the kind start.", number, (0, 0)
-        )
+        message = "the map has no start. Mark a cell with S, or give a tile the kind start."
+        yield Fault(message, number, (0, 0), unfinished=True)
 
     matrix = any(is_bare_zero(symbol) and not definition(symbol, stage.tiles) for symbol in symbols)
     for index, (symbol, tile) in enumerate(zip(symbols, tiles, strict=True)):
@@ -77,7 +77,9 @@ def _stage_faults(stage: GridLevel, number: int, level: GridLevel, family: Famil
             yield Fault(problem, number, stage.map.first(index))
         elif own:
             if problem := _rule_fault(tile, symbols, tiles):
-                yield Fault(f"tile {quoted(symbol)} {problem}", number, key=("tiles", symbol))
+                yield Fault(
+                    f"tile {quoted(symbol)} {problem}", number, key=("tiles", symbol), unfinished=True
+                )
         elif not is_known(symbol, stage.tiles, family) or (matrix and digit_of(symbol)):
             if payoff_of(symbol) is None and _NUMBER_LIKE.fullmatch(symbol):
                 message = f"cannot read {quoted(symbol)} as a number. Write it plainly, like -1000.5."

@@ -46,6 +46,8 @@ def refuse_faults(level: GridLevel, place: Callable[[Fault], Place], report: Rep
     for fault in faults_of(level):
         if report.full:
             break
+        if fault.unfinished and report.draft:
+            continue
         report.fault(place(fault), fault.message)
         if fault.undefined is not None and len(fault.undefined) <= 30:
             undefined.append(tile_option(fault.undefined, "KIND"))

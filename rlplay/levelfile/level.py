@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +35,24 @@ class Map:
     def first(self, index: int) -> tuple[int, int]:
         """The row and column at which `symbols[index]` first appears."""
         return divmod(int(self._first_cells[index]), int(self.cells.shape[1]))
+
+    @classmethod
+    def using(cls, symbols: Sequence[str], cells: Ints) -> "Map":
+        """From indices into `symbols`, some of which may be unused."""
+        used = np.zeros(len(symbols), np.bool_)
+        used[cells] = True
+        if not used.all():
+            cells = (np.cumsum(used, dtype=np.int32) - 1)[cells]
+        return cls(tuple(compress(symbols, used)), cells)
+
+    def at(self, cell: tuple[int, int]) -> str:
+        return self.symbols[int(self.cells[cell])]
+
+    def same_as(self, other: "Map") -> bool:
+        if set(self.symbols) != set(other.symbols):
+            return False
+        index = {symbol: i for i, symbol in enumerate(other.symbols)}
+        return np.array_equal(np.array([index[symbol] for symbol in self.symbols])[self.cells], other.cells)
 
     def rows(self) -> list[list[str]]:
         rows: list[list[str]] = np.array(self.symbols, object)[self.cells].tolist()
@@ -88,6 +106,12 @@ class GridLevel:
     tiles: Tiles = field(default_factory=dict)
     changes: tuple[Shift, ...] = ()  # by rising step; each builds on those before it
     description: str = ""
+
+    def same_as(self, other: "GridLevel") -> bool:
+        mine, theirs = self.stages(), other.stages()
+        return [change.step for change in self.changes] == [change.step for change in other.changes] and all(
+            a.map.same_as(b.map) and replace(a, map=b.map) == b for a, b in zip(mine, theirs, strict=True)
+        )
 
     def stages(self) -> list["GridLevel"]:
         """The level at step 0 and after each change, each as a level without changes."""

@@ -157,7 +157,7 @@ def _pinned(stage: GridLevel, symbols: Iterable[str], family: Family) -> dict[st
     pinned = {}
     for symbol in symbols:
         own, tile = definition(symbol, stage.tiles) or TileRule(), tile_of(symbol, stage, family)
-        if tile.kind in ("goal", "hole") and tile.ends and not _is_payoff(symbol, own):
+        if tile.kind in ("goal", "hole") and tile.reward is not None and not _is_payoff(symbol, own):
             pinned[symbol] = replace(own, reward=tile.reward)
         elif symbol.upper() == "F" and family is LAKE:
             pinned[symbol] = replace(own, kind=tile.kind)
@@ -168,10 +168,17 @@ def spelt_out(level: GridLevel) -> GridLevel:
     """The same level with its family's defaults written down, so that painting a cell cannot change them."""
     family, stages = family_of(level), level.stages()
     rules = {"gamma": family.gamma, "step_reward": family.step_reward, "slip": family.slip, **level.rules}
-    symbols = dict.fromkeys([*(symbol for stage in stages for symbol in stage.map.symbols), "G", "H"])
-    pins = [_pinned(stage, symbols, family) for stage in stages]
-    changes = tuple(
-        replace(change, tiles={**change.tiles, **after}) if after != before else change
-        for change, (before, after) in zip(level.changes, pairwise(pins), strict=True)
-    )
-    return replace(level, rules=rules, tiles={**level.tiles, **pins[0]}, changes=changes)
+    drawn = dict.fromkeys([*(symbol for stage in stages for symbol in stage.map.symbols), "G", "H"])
+    pins = [_pinned(stage, [*drawn, *stage.tiles], family) for stage in stages]
+    changes = []
+    for change, stage, (before, after) in zip(level.changes, stages[1:], pairwise(pins), strict=True):
+        tiles = dict(change.tiles)
+        for symbol in before | after:
+            if symbol not in after:
+                # With a kind, a tile is defined afresh, and so sheds the reward pinned on it earlier.
+                own = definition(symbol, stage.tiles) or TileRule()
+                tiles[symbol] = replace(own, kind=_kind(symbol, own))
+            elif after[symbol] != before.get(symbol) or symbol in tiles:
+                tiles[symbol] = after[symbol]
+        changes.append(replace(change, tiles=tiles))
+    return replace(level, rules=rules, tiles={**level.tiles, **pins[0]}, changes=tuple(changes))

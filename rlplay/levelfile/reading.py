@@ -42,7 +42,7 @@ def clean(text: str) -> str:
     return text.rstrip().removesuffix("```") if wrapped and text.rstrip().endswith("```") else text
 
 
-def _tile_options(options: dict[str, str]) -> Tiles:
+def tile_options(options: dict[str, str]) -> Tiles:
     kinds = {symbol.strip(): kind.strip().lower() for symbol, kind in options.items()}
     if faults := [
         one_line(f"--tile {symbol}={kind}: unknown kind {quoted(kind)}. {suggest(kind, KINDS)}")
@@ -53,26 +53,40 @@ def _tile_options(options: dict[str, str]) -> Tiles:
     return {symbol: TileRule(cast(TileKind, kind)) for symbol, kind in kinds.items()}
 
 
+def _parse(text: str, report: Report, tiles: dict[str, str]) -> tuple[GridLevel | World, str]:
+    """A grid's level or a graph's world, and the name of the format."""
+    text, options = clean(text), tile_options(tiles)
+    if not (report.filename.lower().endswith(".toml") or _TOML_INSIDE.search(text[:10_000])):
+        return read_bare(text, options, report)
+    file = TomlText(text, report)
+    if "transitions" not in file.values:
+        return read_toml_grid(file, options), "toml"
+    if options:
+        report.give_up(TOP, "this is a graph level, which has no tiles. Leave out --tile.")
+    return read_toml_graph(file), "graph"
+
+
+def read_draft(text: str, filename: str, tiles: dict[str, str]) -> tuple[GridLevel, str, list[Remark]]:
+    """A grid to edit, with its format. It may be unfinished, with no start for instance."""
+    report = Report(filename, draft=True)
+    level, format = _parse(text, report, tiles)
+    if not isinstance(level, GridLevel):
+        raise UserError(
+            f"{one_line(filename)}: this is a graph level, which has no map to paint. "
+            "Change its transitions in a text editor."
+        )
+    return level, format, report.remarks
+
+
 def read(text: str, filename: str, tiles: dict[str, str]) -> Reading:
     """`tiles` is the command line's `--tile` options. Raises `UserError` with all the faults at once."""
-    text, report, options = clean(text), Report(filename), _tile_options(tiles)
-    world: World
-    level = None
-    if filename.lower().endswith(".toml") or _TOML_INSIDE.search(text[:10_000]):
-        file = TomlText(text, report)
-        if "transitions" not in file.values:
-            level, format = read_toml_grid(file, options), "toml"
-        elif options:
-            report.give_up(TOP, "this is a graph level, which has no tiles. Leave out --tile.")
-        else:
-            world, format = read_toml_graph(file), "graph"
-    else:
-        level, format = read_bare(text, options, report)
-    if level is not None:
-        try:
-            world = build_world(level)
-        except TooLarge as error:
-            report.give_up(TOP, str(error))
+    report = Report(filename)
+    found, format = _parse(text, report, tiles)
+    level = found if isinstance(found, GridLevel) else None
+    try:
+        world = build_world(found) if isinstance(found, GridLevel) else found
+    except TooLarge as error:
+        report.give_up(TOP, str(error))
     world.warnings = tuple(remark.message for remark in report.remarks if remark.severity == "warning")
     return Reading(format, world, level, tuple(report.remarks))
 

@@ -38,6 +38,7 @@ class Report:
     in_file: Callable[[Place], Place] = lambda place: place
     faults: list[tuple[Place, str]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
+    draft: bool = False  # read for an editor, which takes a level that is only unfinished
 
     def within(self, in_file: Callable[[Place], Place]) -> "Report":
         """The same report, for a reader that sees only a part of the file."""

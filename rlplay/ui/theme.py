@@ -1,5 +1,8 @@
 """The palettes as Textual themes, and the base of every rlplay app."""
 
+import asyncio
+
+from textual import events
 from textual.app import App
 from textual.theme import Theme
 
@@ -45,6 +48,23 @@ class ThemedApp(App[None]):
         self.register_theme(_theme("dark", DARK))
         self.register_theme(_theme("light", LIGHT))
         self.theme = "dark"
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            return await super().on_event(event)
+        screen = self.screen
+        if not getattr(screen, "intercept", lambda key: False)(event.key):
+            await super().on_event(event)
+        # What is typed next belongs to the dialog that this key opened.
+        for _ in range(50):
+            if self.screen is screen or self.screen.focused:
+                break
+            await asyncio.sleep(0.004)
+
+    async def action_quit(self) -> None:
+        # No screen can bind ctrl+q ahead of the app, so one that holds unsaved work is asked here.
+        guards = [screen.confirm_quit for screen in self.screen_stack if hasattr(screen, "confirm_quit")]
+        (guards[-1] if guards else self.exit)()
 
     def action_switch_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"
