@@ -75,7 +75,8 @@ def _record(**fields: str) -> np.dtype[np.void]:
 STEP = _record(
     step="i8", episode="i8", time="i8", state="i8", action="i8", next_state="i8",
     reward="f8", episode_return="f8", draw="f8", epsilon="f8", td_error="f8", ties="i4", beats="u4",
-    terminated="?", truncated="?", slipped="?", explored="?", driven="?", rewarded_before="?", greedy_changed="?",
+    terminated="?", truncated="?", slipped="?", explored="?", driven="?", rewarded_before="?",
+    greedy_changed="?",
 )  # fmt: skip
 EVENT = _record(
     step="i8", kind="i8", source="i8", through="i8", state="i8", action="i8", next_state="i8",
@@ -94,6 +95,9 @@ class Recorder(NamedTuple):
     events: Records
     used: Ints  # of steps, and of events
     reserve: int  # the most events that one step can have
+
+    def watching(self) -> bool:
+        return True
 
     def detailed(self) -> bool:
         return len(self.events) > 0
@@ -143,12 +147,8 @@ class Recorder(NamedTuple):
             event["terminated"], event["truncated"] = t.terminated, t.truncated
             event["borrowed_state"], event["borrowed_action"] = target.borrowed_state, target.borrowed_action
             event["discount"], event["bootstrap"] = target.discount, target.bootstrap
-            event["target"], event["before"], event["after"], event["rate"] = (
-                target.value,
-                before,
-                after,
-                rate,
-            )
+            event["target"], event["rate"] = target.value, rate
+            event["before"], event["after"] = before, after
 
     def greedy_changed(self) -> None:
         """The latest update changed which actions are best. Only a detailed recorder is told."""
@@ -161,6 +161,9 @@ class NoRecorder(NamedTuple):
     """At full speed nobody is watching, and the compiler drops the recording altogether."""
 
     unused: bool = True
+
+    def watching(self) -> bool:
+        return False
 
     def detailed(self) -> bool:
         return False

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.agents.algorithm import Algorithm
+from rlplay.agents.defaults import short_time_limit
 from rlplay.arrays import Floats, Floats32, Ints
 from rlplay.compilable import compilable
 from rlplay.events import ACT, CHOOSE, COPY, FIT, LOSS, NONE, SAMPLE, STORE, Choice, Now, Target, Transition
@@ -48,7 +49,10 @@ class DQN(NamedTuple):
             self.draw_batch(now)
             loss = self.find_gradient(now)
             self.optimiser.step(self.q.net.parameters, self.gradient.parameters, self.lr.at(now.step))
-            self.report(loss, now)
+            self.loss[0] += loss
+            self.loss[1] += 1
+            if now.record.watching():
+                self.report(loss, now)
         if now.step % self.target_every == 0:
             self.frozen.net.copy_from(self.q.net)
             now.record.note(COPY, NONE, NONE, 0.0)
@@ -83,9 +87,7 @@ class DQN(NamedTuple):
         return loss
 
     def report(self, loss: float, now: Now) -> None:
-        """For whoever is watching; learning does not depend on it."""
-        self.loss[0] += loss
-        self.loss[1] += 1
+        """Learning does not depend on any of this."""
         if now.record.detailed():
             self.q.net.forward(len(self.batch))
         for row in range(len(self.batch)):
@@ -121,19 +123,36 @@ def build(world: World, settings: Settings, seed: int) -> DQN:
     )
 
 
+def default_steps(world: World) -> int:
+    return 100_000
+
+
 def defaults(world: World) -> dict[str, Any]:
-    shared = {"hidden": "64x64", "batch": 64, "buffer": 50_000, "train_every": 4}
-    if world.kind == "continuous":
-        return {"lr": 0.001, "epsilon": "1..0.05@10000", **shared, "warmup": 1000, "target_every": 200}
-    return {
-        "lr": 0.001,
-        "epsilon": "1..0.1@10000",
+    finite = {
         "inputs": "one-hot" if world.n_states <= 200 else "one-hot-coordinates",
-        **shared,
         "warmup": 64,
-        "target_every": 200,
-        "max_steps": world.max_steps or min(max(200, 4 * world.n_states), 1_000_000),
+        "max_steps": short_time_limit(world),
     }
+    general = {
+        "lr": f"0.002..0.00001@{default_steps(world)}",
+        "epsilon": "1..0.1@10000",
+        "hidden": "64x64",
+        "batch": 64,
+        "buffer": 100_000,
+        "train_every": 4,
+        "target_every": 500,
+        **({"warmup": 1000} if world.axes else finite),
+    }
+    return general | _TUNED.get(world.name, {})
+
+
+_TUNED: dict[str, dict[str, Any]] = {
+    # An agent that never falls forgets why it balances.
+    "CartPole-v1": {"epsilon": "1..0.3@10000"},
+    # Untried actions look good only while values are still falling from 0; a slow target prolongs that.
+    "MountainCar-v0": {"epsilon": "1..0.05@10000", "target_every": 1000},
+    "Acrobot-v1": {"epsilon": "1..0.05@10000", "target_every": 1000},
+}
 
 
 ALGORITHM = Algorithm(
@@ -154,5 +173,5 @@ ALGORITHM = Algorithm(
     defaults=defaults,
     build=build,
     most_events=lambda settings: settings["batch"] + 4,
-    default_steps=lambda world: 100_000,
+    default_steps=default_steps,
 )

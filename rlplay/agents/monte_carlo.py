@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.agents.algorithm import Algorithm
+from rlplay.agents.defaults import short_time_limit, table_steps
 from rlplay.arrays import Floats32, Ints
 from rlplay.compilable import compilable
 from rlplay.events import ACT, CHOOSE, CLOSE, NONE, SKIP, STORE, UPDATE, Choice, Now, Target, Transition
@@ -63,10 +64,21 @@ def build(world: World, settings: Settings, seed: int) -> MonteCarlo:
     )
 
 
+def default_steps(world: World) -> int:
+    """Whole returns vary far more than one-step targets, so more of them are needed."""
+    return table_steps(world) * (1 if world.kind == "continuous" else 5)
+
+
 def defaults(world: World) -> dict[str, Any]:
-    # Nothing is learned until an episode ends, so a policy that goes in circles must be cut off soon.
-    limit = world.max_steps or min(max(200, 4 * world.n_states), 1_000_000)
-    return {"alpha": 0.02, "epsilon": "1..0.1@50000", "q0": 0, "visit": "first", "max_steps": limit}
+    steps = default_steps(world)
+    return {
+        "alpha": 0.05 if world.changes else f"0.02..0.002@{steps}",
+        "epsilon": f"0.5..0.05@{steps}",
+        "q0": 0,
+        # An episode returns to the same few bins all the time; first visits would waste most of it.
+        "visit": "every" if world.kind == "continuous" else "first",
+        "max_steps": short_time_limit(world),
+    }
 
 
 ALGORITHM = Algorithm(
@@ -86,4 +98,5 @@ ALGORITHM = Algorithm(
     defaults=defaults,
     build=build,
     most_events=lambda settings: settings["max_steps"] + 2,
+    default_steps=default_steps,
 )

@@ -1,9 +1,9 @@
 """Q-learning: learn the values of the greedy policy while following an exploring one."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rlplay.agents.algorithm import Algorithm
-from rlplay.agents.defaults import td_defaults
+from rlplay.agents.defaults import is_certain, td_defaults
 from rlplay.arrays import Floats32
 from rlplay.compilable import compilable
 from rlplay.events import ACT, CHOOSE, REPLAY, STORE, UPDATE, Choice, Now, Transition
@@ -34,7 +34,7 @@ class QLearning(NamedTuple):
 
 @compilable
 class QLearningWithReplay(NamedTuple):
-    """The target does not depend on who chose the actions, so old experience is as good as new (Lin, 1992)."""
+    """The target does not depend on who chose the actions, so old experience serves too (Lin, 1992)."""
 
     q: QTable
     policy: EpsilonGreedy
@@ -61,6 +61,12 @@ def build(world: World, settings: Settings, seed: int) -> QLearning | QLearningW
     return QLearningWithReplay(*learner, buffer(settings["buffer"], seed), settings["replay"])
 
 
+def defaults(world: World) -> dict[str, Any]:
+    # Unlike SARSA's, its targets do not vary with exploration: in a certain world the step need not shrink.
+    steady = {"alpha": 0.5} if is_certain(world) else {}
+    return {**td_defaults(world), **steady, "replay": 0, "buffer": 10_000}
+
+
 ALGORITHM = Algorithm(
     name="q-learning",
     title="Q-learning",
@@ -75,7 +81,7 @@ ALGORITHM = Algorithm(
     ),
     target="target",
     bootstrap="max Q(s′,·)",
-    defaults=lambda world: {**td_defaults(world), "replay": 0, "buffer": 10_000},
+    defaults=defaults,
     build=build,
     most_events=lambda settings: settings["replay"] + 2,
 )

@@ -1,6 +1,7 @@
 """Gets the loop compiled without anyone waiting: in a child process, into the user's cache folder."""
 
 import atexit
+import gc
 import hashlib
 import os
 import pickle
@@ -10,8 +11,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -38,20 +39,26 @@ def cache_folder() -> Path:
     return Path(scratch)
 
 
-@cache
-def _source_digest() -> str:
-    """Numba's own cache would notice edits to the loop's file alone."""
-    from importlib.metadata import version
-
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256(f"{sys.version} {platform.node()} {package} {version('numba')}".encode())
-    digest.update(str((package / "engine/loop.py").stat().st_mtime_ns).encode())
+def source_digest(package: Path) -> str:
+    """Of all the source that a compiled loop can contain."""
+    digest = hashlib.sha256()
     rooms = (
         path for room in ("engine", "agents", "parts", "worlds") for path in (package / room).rglob("*.py")
     )
     for path in sorted([*rooms, *package.glob("*.py")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()
+
+
+# Taken at import, so that it describes the code that is running even if the files are edited later.
+SOURCE = source_digest(Path(__file__).parents[1])
+
+
+@cache
+def _toolchain() -> str:
+    from importlib.metadata import version
+
+    return f"{sys.version} {platform.node()} {version('numba')} {np.__version__}"
 
 
 def _signature(value: Any) -> str:
@@ -70,8 +77,20 @@ def _specimen(value: Any) -> Any:
     return empty
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Importing Numba makes many objects and no garbage; searching them for it only takes time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 class CompiledLoop:
-    """The loop for one combination of world, agent and recorder types. `function` is None until it is ready."""
+    """The loop for one combination of world, agent and recorder types. `function` is None until ready."""
 
     def __init__(self, signature: str, arguments: tuple[Any, ...]) -> None:
         self.function: Callable[..., None] | None = None
@@ -82,20 +101,21 @@ class CompiledLoop:
         self._lock = threading.Lock()
 
     @property
-    def folder(self) -> Path:
-        return cache_folder() / hashlib.sha256((_source_digest() + self._signature).encode()).hexdigest()[:24]
+    def path(self) -> Path:
+        key = hashlib.sha256(f"{SOURCE} {_toolchain()} {self._signature}".encode())
+        return cache_folder() / f"{key.hexdigest()[:24]}.loop"
 
     def poll(self) -> None:
         """Load the code if it is there, or else see that it is being made."""
         with self._lock:
+            if not (self.function or self.failure) and self.path.exists():
+                self._load()
             if self.function or self.failure:
                 return
-            if self.folder.is_dir():
-                self._load()
-            elif self._child is None:
+            if self._child is None:
                 self._start_child()
-            elif self._child.poll() is not None and not self.folder.is_dir():
-                self.failure = f"the compiler stopped; see {self.folder}.log"
+            elif self._child.poll() is not None and not self.path.exists():
+                self.failure = f"the compiler stopped; see {self.path.with_suffix('.log')}"
 
     def wait(self) -> None:
         self.poll()
@@ -105,9 +125,9 @@ class CompiledLoop:
 
     def _start_child(self) -> None:
         try:
-            with tempfile.TemporaryFile() as job, self.folder.with_suffix(".log").open("ab") as log:
+            with tempfile.TemporaryFile() as job, self.path.with_suffix(".log").open("ab") as log:
                 # Protocol 5 keeps arrays read-only, which is part of their type.
-                pickle.dump((self._specimens, self.folder), job, protocol=5)
+                pickle.dump((SOURCE, self._specimens, self.path), job, protocol=5)
                 job.seek(0)
                 # It may outlive a short run, so that the next one finds the code ready.
                 self._child = subprocess.Popen(
@@ -118,15 +138,16 @@ class CompiledLoop:
             self.failure = f"the compiler could not start: {error.strerror}"
 
     def _load(self) -> None:
-        with _loading:
-            from rlplay.engine.jit import compile_loop
-
+        with _loading, _without_collecting():
             try:
-                self.function = compile_loop(self._specimens, self.folder)
-            except Exception as error:  # a damaged cache can fail in any way
-                shutil.rmtree(self.folder, ignore_errors=True)
-                if self._child or self.folder.exists():
-                    self.failure = f"the code in {self.folder} does not load: {error}"
+                from rlplay.engine.jit import stored
+
+                self.function = stored.from_bytes(self.path.read_bytes())
+            except Exception as error:  # whatever it is, the interpreter can carry on
+                with suppress(OSError):
+                    self.path.unlink()
+                if self._child or self.path.exists():
+                    self.failure = f"the code in {self.path} does not load: {error}"
 
 
 _loops: dict[str, CompiledLoop] = {}

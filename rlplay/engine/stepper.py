@@ -13,7 +13,7 @@ Mode = Literal["auto", "background", "interpreted", "compiled"]
 
 FOREVER = 2**62
 # Loading compiled code takes about this long, so shorter jobs are done sooner without it.
-WORTH_COMPILING = 0.5
+WORTH_COMPILING = 0.25
 
 
 class Stepper:

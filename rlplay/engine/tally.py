@@ -29,9 +29,7 @@ class Curve(NamedTuple):
 
 @compilable
 class Tally(NamedTuple):
-    place: (
-        Records  # one element: steps and episodes done; the state, and the episode's length and return so far
-    )
+    place: Records  # one element: steps and episodes done, and the state of the episode in hand
     recent: Records  # the latest episodes, in a ring
     points: Records
     doublings: Ints  # one element: a point holds 2 ** doublings episodes

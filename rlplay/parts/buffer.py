@@ -62,8 +62,9 @@ class Buffer(NamedTuple):
     def get(self, slot: int) -> Transition:
         row = self.rows[slot]
         return Transition(
-            int(row["id"]), as_int(row["state"]), as_int(row["action"]), row["reward"], as_int(row["next_state"]),
-            row["terminated"], row["truncated"], self.observations[slot, 0], self.observations[slot, 1],
+            int(row["id"]), as_int(row["state"]), as_int(row["action"]), row["reward"],
+            as_int(row["next_state"]), row["terminated"], row["truncated"],
+            self.observations[slot, 0], self.observations[slot, 1],
         )  # fmt: skip
 
     def mark_used(self, slot: int, td_error: float, now: Now) -> None:

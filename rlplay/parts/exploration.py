@@ -8,7 +8,7 @@ from rlplay.arrays import Records
 from rlplay.compilable import compilable
 from rlplay.events import CHOOSE_NEXT, NONE, Choice, Now, Transition
 from rlplay.parts.schedule import Schedule
-from rlplay.parts.values import LOWEST_LEGAL, ActionValues
+from rlplay.parts.values import ILLEGAL, LOWEST_LEGAL, ActionValues
 from rlplay.randomness import Purpose, Stream, stream
 
 _PROMISE = np.dtype([("step", "i8"), ("action", "i8"), ("draw", "f8"), ("epsilon", "f8"), ("ties", "i8")])
@@ -52,6 +52,8 @@ class EpsilonGreedy(NamedTuple):
         if draw < epsilon:
             return Choice(any_at_least(values, LOWEST_LEGAL, self.chance), draw, epsilon, 0, False)
         best = values.best()
+        if not best > ILLEGAL:  # the values have stopped being numbers
+            return Choice(any_at_least(values, LOWEST_LEGAL, self.chance), draw, epsilon, 0, False)
         ties = count_at_least(values, best)
         action = values.argmax() if ties == 1 else any_at_least(values, best, self.chance)
         return Choice(action, draw, epsilon, ties, False)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.arrays import Floats32, Ints, constant
+from rlplay.arrays import Floats, Floats32, Ints, constant
 from rlplay.compilable import compilable
 from rlplay.worlds.world import World
 
@@ -46,7 +46,9 @@ class Inputs(NamedTuple):
 
 def inputs(world: World, code: str) -> Inputs:
     low, high = np.array([(axis.low, axis.high) for axis in world.axes]).reshape(-1, 2).T
-    size, places, levels = len(low), np.zeros((0, 0)), np.zeros((0, 0))
+    size = len(low)
+    places: Ints = np.zeros((0, 0), np.int64)
+    levels: Floats = np.zeros((0, 0))
     if not world.axes:
         coordinates = np.arange(world.n_states)[:, None] if code == "one-hot" else world.coordinates
         counts = coordinates.max(axis=0) + 1

@@ -103,7 +103,7 @@ def parameter_offsets(sizes: tuple[int, ...]) -> Ints:
 
 
 def network(sizes: tuple[int, ...], rows: int, chance: Stream | None = None) -> Network:
-    """For batches of up to `rows`. With `chance`, weights are uniform within ±1/√inputs; otherwise 0."""
+    """For batches of up to `rows`. Without `chance`, every parameter is 0."""
     offsets = parameter_offsets(sizes)
     made = Network(
         sizes=constant(sizes, np.int64),
@@ -114,8 +114,18 @@ def network(sizes: tuple[int, ...], rows: int, chance: Stream | None = None) -> 
         ones=constant(np.ones(rows), np.float32),
     )
     if chance is not None:
-        generator = np.random.default_rng(chance.bits())
-        for index in range(made.depth()):
-            weights = made.layer(index, rows).weights
-            weights[...] = (2 * generator.random(weights.shape) - 1) / np.sqrt(len(weights))
+        randomise(made, np.random.default_rng(chance.bits()))
     return made
+
+
+def randomise(net: Network, generator: np.random.Generator) -> None:
+    """Hidden layers within ±√(6/inputs) (He et al., 2015); the last within ±1/√inputs, so values start small.
+
+    Hidden biases are random too. Otherwise every ReLU would bend at the origin, and few inputs could be told
+    apart at first.
+    """
+    for index in range(net.depth()):
+        layer, hidden = net.layer(index, 1), index < net.depth() - 1
+        reach = np.sqrt((6 if hidden else 1) / len(layer.weights))
+        for array in (layer.weights, layer.bias) if hidden else (layer.weights,):
+            array[...] = reach * (2 * generator.random(array.shape) - 1)

@@ -24,6 +24,7 @@ class QNetwork(NamedTuple):
     net: Network
     inputs: Inputs
     legal: Bools  # [state, action]
+    terminal: Bools  # [state]
     actions: Sized
 
     def show(self, row: int, state: int, observation: Floats32) -> None:
@@ -33,7 +34,8 @@ class QNetwork(NamedTuple):
         outputs = self.net.last(row + 1).outputs
         for action in range(len(self.actions)):
             if not self.legal[state, action]:
-                outputs[row, action] = ILLEGAL
+                # Stored experience can lead to a state that a change in the world has since made an ending.
+                outputs[row, action] = 0.0 if self.terminal[state] else ILLEGAL
         return ActionValues(outputs, row, self.actions)
 
     def predict(self, states: Ints, observations: Floats32) -> Floats:
@@ -62,5 +64,6 @@ def q_network(world: World, code: str, hidden: tuple[int, ...], batch: int, seed
         net=network(sizes, batch, stream(seed, Purpose.WEIGHTS)),
         inputs=shown,
         legal=constant(world.legal, np.bool_),
+        terminal=constant(world.terminal, np.bool_),
         actions=constant(range(len(world.actions)), np.int64),
     )

@@ -1,7 +1,6 @@
 """Settings: one name, meaning and range across all algorithms."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,8 @@ from rlplay.errors import UserError
 from rlplay.parts.schedule import Schedule
 
 Settings = dict[str, Any]
+
+MOST_SIZES = 32
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,10 @@ def whole(low: int, high: int) -> Form:
 
 def scheduled(form: Form) -> Form:
     def read(text: str) -> Schedule:
-        if ramp := re.fullmatch(r"(.+?)\.\.(.+)@(.+)", text):
-            return Schedule(form.read(ramp[1]), form.read(ramp[2]), whole(1, 10**15).read(ramp[3]))
+        if "@" in text:
+            ends, steps = text.split("@")
+            start, end = ends.split("..", 1)
+            return Schedule(form.read(start), form.read(end), whole(1, 10**15).read(steps))
         return Schedule(form.read(text), form.read(text))
 
     return Form(f"{form.expected}, or a ramp such as 0.5..0.05@10000", read)
@@ -85,11 +88,12 @@ def or_word(word: str, form: Form) -> Form:
 
 
 def sizes(high: int, example: str) -> Form:
-    each = whole(1, high)
-    return Form(
-        f"sizes from 1 to {high:,} joined by x, such as {example}",
-        lambda text: tuple(each.read(part) for part in text.split("x")),
-    )
+    def read(text: str) -> tuple[int, ...]:
+        if text.count("x") >= MOST_SIZES:
+            raise ValueError
+        return tuple(map(whole(1, high).read, text.split("x")))
+
+    return Form(f"up to {MOST_SIZES} sizes from 1 to {high:,} joined by x, such as {example}", read)
 
 
 _ALL = (
@@ -98,18 +102,18 @@ _ALL = (
         "alpha", or_word("1/n", scheduled(real(0, 1))),
         "Step size: how far a value moves towards its target. 1/n averages all its targets.", "α", True,
     ),
-    Setting("epsilon", scheduled(real(0, 1)), "The chance of a random action in place of a best one.", "ε", True),
-    Setting("q0", real(-1e12, 1e12), "What every value starts as. A high one makes the agent try everything."),
+    Setting("epsilon", scheduled(real(0, 1)), "The chance of a random action, not a best one.", "ε", True),
+    Setting("q0", real(-1e12, 1e12), "What every value starts as. A high one makes the agent explore."),
     Setting(
         "visit", one_of("first", "every"),
         "Which visits to a state and action within an episode are learned from.", tunable=True,
     ),
     Setting("replay", whole(0, 1000), "Extra updates a step, from stored transitions."),
-    Setting("buffer", whole(1, 10**7), "How many transitions are kept. The oldest makes room for the newest."),
+    Setting("buffer", whole(1, 10**7), "How many transitions are kept. The oldest gives way to the newest."),
     Setting("hidden", sizes(4096, "64x64"), "The widths of the network's hidden layers."),
     Setting(
         "inputs", one_of("one-hot", "one-hot-coordinates", "coordinates"),
-        "How the network sees a state: an input for each state, for each row and column, or just the numbers.",
+        "How the network sees a state: an input for each state, for each row and column, or the numbers.",
     ),
     Setting("lr", scheduled(real(0, 1)), "Learning rate of the Adam optimiser.", "lr", True),
     Setting("batch", whole(1, 16384), "Transitions drawn for each gradient step."),
@@ -117,6 +121,6 @@ _ALL = (
     Setting("train_every", whole(1, 10**9), "Steps between gradient steps.", tunable=True),
     Setting("target_every", whole(1, 10**9), "Steps between copies into the target network.", tunable=True),
     Setting("max_steps", whole(1, 10**7), "Time limit: an episode is cut off after this many steps."),
-    Setting("bins", sizes(10**6, "12 or 6x6x12x12"), "How many ranges each axis of the observation is cut into."),
+    Setting("bins", sizes(10**6, "12 or 6x6x12x12"), "How many ranges each observed number is cut into."),
 )  # fmt: skip
 SETTINGS = {setting.name: setting for setting in _ALL}

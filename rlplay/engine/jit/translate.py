@@ -1,20 +1,22 @@
-"""The one module that knows Numba. Importing it is slow, so only `compiler` does, and only when it pays."""
+"""Teaches Numba the marked code, and compiles the loop. Only the child process in `build` imports this."""
+
+# mypy: allow-untyped-decorators, allow-subclassing-any
 
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.extending import get_cython_function_address, intrinsic, lower_builtin, overload, type_callable
+from numba.extending import intrinsic, lower_builtin, overload, type_callable
 from numba.np import arrayobj
 
 from rlplay.compilable import MARKED
+from rlplay.engine.jit import stored
 from rlplay.engine.loop import run_steps
 from rlplay.parts import linear
 
@@ -46,14 +48,14 @@ def _method_call(method: FunctionType) -> Any:
     Numba's `overload_method` would make all methods of one name take the same arguments.
     """
 
-    class MethodCall(AbstractTemplate):  # type: ignore[misc]
+    class MethodCall(AbstractTemplate):
         key = (method, "bound")
 
         def generic(self, args: Any, keywords: Any) -> Any:
             callee = self.context.resolve_value_type(method)
             return callee.get_call_type(self.context, (self.this, *args), keywords).as_method()
 
-    @lower_builtin(MethodCall.key, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    @lower_builtin(MethodCall.key, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         callee = context.typing_context.resolve_value_type(method)
         call = context.get_function(callee, callee.get_call_type(context.typing_context, signature.args, {}))
@@ -64,7 +66,7 @@ def _method_call(method: FunctionType) -> Any:
 
 
 @infer_getattr
-class _Methods(AttributeTemplate):  # type: ignore[misc]
+class _Methods(AttributeTemplate):
     key = types.BaseNamedTuple
 
     def generic_resolve(self, kind: Any, name: str) -> Any:
@@ -121,8 +123,8 @@ def _overload_apply(formula: Any, values: Any, *others: Any) -> Any:
 
 
 def _blas_routine(name: str) -> Any:
-    """A call of SciPy's BLAS, which takes every argument by address. By name, so that it can be cached."""
-    symbol = f"rlplay_{name}"
+    """A call of SciPy's BLAS, which takes every argument by address."""
+    symbol = stored.BLAS_SYMBOLS[name]
 
     def declare(typing_context: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -138,7 +140,6 @@ def _blas_routine(name: str) -> Any:
 
         return types.void(arguments), generate
 
-    binding.add_symbol(symbol, get_cython_function_address("scipy.linalg.cython_blas", name))
     return intrinsic(declare)
 
 
@@ -175,13 +176,10 @@ def assume_no_negative_indices() -> None:
     arrayobj.fix_integer_index = unwrapped
 
 
-def compile_loop(arguments: tuple[Any, ...], folder: Path | None) -> Callable[..., None]:
-    """The loop for arguments of these types, which it trusts. It is read from or written to `folder`."""
+def compile_loop(arguments: tuple[Any, ...]) -> bytes:
+    """The loop for arguments of these types, which it trusts."""
     _teach_marked()
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        loop = numba.njit(run_steps, nogil=True, cache=folder is not None, **_OPTIONS)
-    finally:
-        numba.config.CACHE_DIR = usual
-    compiled: Callable[..., None] = loop.compile(tuple(map(numba.typeof, arguments)))
-    return compiled
+    stored.link_blas()
+    loop, signature = numba.njit(run_steps, nogil=True, **_OPTIONS), tuple(map(numba.typeof, arguments))
+    loop.compile(signature)
+    return stored.to_bytes(loop.overloads[signature])
