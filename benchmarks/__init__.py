@@ -1,0 +1,1 @@
+"""Timings and scores. `python -m benchmarks` runs them all."""
