@@ -2,7 +2,20 @@
 
 from typing import NamedTuple
 
-from rlplay.scenes.shapes import Box, Label, Moment, Phrase, Role, Scene, Shape, headline
+from rlplay.scenes.shapes import (
+    Box,
+    Circle,
+    Label,
+    Moment,
+    Phrase,
+    Point,
+    Polygon,
+    Role,
+    Scene,
+    Shape,
+    headline,
+    placed,
+)
 from rlplay.worlds.gym.blackjack import CARDS, COUNT, DEALER, PLACES, PLAYER, SUM, Blackjack
 
 _RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
@@ -59,6 +72,22 @@ def _outcome(moment: Moment) -> Phrase | None:
     return Phrase("won", "good") if moment.reward > 0 else Phrase("lost", "bad")
 
 
+def _suit(suit: str, middle: Point, ink: Role) -> list[Shape]:
+    """As shapes, since not every font has them."""
+    stem = [(0, 0), (0.09, -0.28), (-0.09, -0.28)]
+    lobes, outlines = {
+        "♦": ([], [[(0, 0.28), (0.21, 0), (0, -0.28), (-0.21, 0)]]),
+        "♥": ([(-0.115, 0.12), (0.115, 0.12)], [[(-0.215, 0.04), (0, 0.12), (0.215, 0.04), (0, -0.26)]]),
+        "♠": (
+            [(-0.115, -0.05), (0.115, -0.05)],
+            [[(-0.21, 0.035), (0, -0.05), (0.21, 0.035), (0, 0.28)], stem],
+        ),
+        "♣": ([(-0.13, -0.04), (0.13, -0.04), (0, 0.15)], [[(0, 0.1), (0.1, -0.04), (-0.1, -0.04)], stem]),
+    }.get(suit, ([], []))
+    circles = [Circle(centre, 0.127, ink) for centre in placed(lobes, middle)]
+    return [*circles, *(Polygon(placed(outline, middle), ink) for outline in outlines)]
+
+
 def blackjack_scene(world: Blackjack, moment: Moment) -> Scene:
     shapes: list[Shape] = []
     for hand, bottom in zip(hands(world, moment), (2.3, 0.2), strict=True):
@@ -73,6 +102,6 @@ def blackjack_scene(world: Blackjack, moment: Moment) -> Scene:
                     left + 0.03, bottom + 0.03, left + 0.97, bottom + 1.37, "panel" if card.rank else "action"
                 ),
                 Label((left + 0.28, bottom + 1.12), card.rank, ink, 0.33),
-                Label((left + 0.5, bottom + 0.55), card.suit, ink, 0.5),
+                *_suit(card.suit, (left + 0.5, bottom + 0.55), ink),
             ]
     return Scene(Box(-3.2, 0, 3.2, 4.3, "background"), shapes, headline(world, moment, _outcome(moment)), [])

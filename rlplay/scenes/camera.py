@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rlplay.arrays import Floats, Ints
-from rlplay.debugger import moment as debugger
 from rlplay.scenes import has_scene, scene_of
 from rlplay.scenes.diagram import Diagram, diagram_from
 from rlplay.scenes.frame import Frame
@@ -18,6 +17,9 @@ from rlplay.text import number, one_line
 from rlplay.worlds.graph import GraphWorld
 from rlplay.worlds.grid import GridWorld
 from rlplay.worlds.world import World
+
+if TYPE_CHECKING:
+    from rlplay.debugger import moment as debugger
 
 VIEWPORT = (25, 41)  # rows and columns
 TRAIL = 12
@@ -36,12 +38,12 @@ class Sight(NamedTuple):
     q: Callable[[Ints], Floats] | None = None  # NaN in states that the agent has learned nothing about
 
 
-def _learned(moment: debugger.Moment, states: Ints) -> Floats:
+def _learned(moment: "debugger.Moment", states: Ints) -> Floats:
     q = moment.q(states)
     return np.where(moment.counts(states).any(axis=1, keepdims=True), q, np.nan) if moment.tabular else q
 
 
-def sight_of(moment: debugger.Moment) -> Sight:
+def sight_of(moment: "debugger.Moment") -> Sight:
     record, acted, steps = moment.record, moment.acted, moment.episode_steps
     action, reward = (int(record["action"]), float(record["reward"])) if acted else (None, None)
     return Sight(
@@ -112,7 +114,7 @@ class Camera:
         return GridPart(tiles, cells, world.action_names, q, world.wind[view[1]], agent, trail)
 
     def _graph(self, world: GraphWorld, sight: Sight) -> GraphPart:
-        state, action = sight.moment.state, sight.moment.action
+        state, _, action, reward, _ = sight.moment
         if not self._diagram or self._diagram[0] is not world:
             self._diagram = (
                 world,
@@ -124,5 +126,8 @@ class Camera:
             self._diagram = world, diagram
         q = _values(world, sight, np.array([node.state for node in diagram.nodes]))
         return GraphPart(
-            diagram, q, state, (sight.trail[-1], action) if sight.trail and action is not None else None
+            diagram,
+            q,
+            state,
+            (sight.trail[-1], action, reward or 0.0) if sight.trail and action is not None else None,
         )

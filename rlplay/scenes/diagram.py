@@ -34,6 +34,7 @@ class Link(NamedTuple):
     source: int  # an index into the nodes
     target: int
     text: str
+    reward: float = 0.0
 
 
 class Diagram(NamedTuple):
@@ -49,7 +50,7 @@ class Layout(NamedTuple):
     labels: list[Floats]  # where its text goes
 
 
-def _outcome_text(world: GraphWorld, outcome: int) -> str:
+def outcome_text(world: GraphWorld, outcome: int) -> str:
     model = world.model
     chance, reward = model.probability[outcome], model.reward[outcome]
     spread = 0.0 if model.reward_sd is None else model.reward_sd[outcome]
@@ -92,7 +93,8 @@ def diagram_from(world: GraphWorld, roots: list[int]) -> Diagram:
             whole &= len(outcomes) <= MOST_OUTCOMES
             for outcome in outcomes[:MOST_OUTCOMES]:
                 target = node_of(int(world.model.next_state[outcome]))
-                links.append(Link(source, target, _outcome_text(world, outcome)))
+                reward = float(world.model.reward[outcome])
+                links.append(Link(source, target, outcome_text(world, outcome), reward))
     return Diagram(tuple(nodes), tuple(links), frozenset(opened), whole)
 
 
@@ -151,13 +153,15 @@ def layout_of(diagram: Diagram) -> Layout:
     for link, pair in zip(diagram.links, pairs, strict=True):
         ends = [link.source, link.target]
         twins = [curve[len(curve) // 2] for curve, other in zip(curves, pairs, strict=False) if other == pair]
-        options = []
+        # Every third point of the curves so far is enough to tell whether a new one runs into them.
+        drawn, options = np.concatenate([places, *(curve[::3] for curve in curves)]), []
         for order, curve in enumerate(_candidates(*places[ends])):
             curve = curve[~_inside(curve, places[ends], sizes[ends] + 0.04).any(axis=1)]
             if len(curve) > 1:
                 crossed = np.delete(_inside(curve, places, sizes + 0.15), ends, axis=1).sum()
                 crowded = sum(np.hypot(*(curve - twin).T).min() < 0.4 for twin in twins)
-                options.append((crossed + 20 * crowded + order / 4, curve))
+                met = _inside(curve[::3], drawn, np.array([0.18, 0.18])).any(axis=1).sum()
+                options.append((3 * crossed + 20 * crowded + met / 2 + order / 4, curve))
         curves.append(min(options, key=lambda option: option[0])[1] if options else places[ends])
 
     labels, taken, room = [], places, sizes

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlplay.arrays import Floats
 from rlplay.events import NONE
-from rlplay.scenes.diagram import Diagram, Node, layout_of
+from rlplay.scenes.diagram import Diagram, Link, Node, layout_of
 from rlplay.scenes.heat import Heat, best_of
 from rlplay.scenes.palette import DARK, Palette
 from rlplay.scenes.shapes import Box, Circle, Label, Point, Polygon, Scene, Shape, Stroke, placed
@@ -21,7 +21,7 @@ class GraphPart(NamedTuple):
     diagram: Diagram
     q: Floats  # [node, action]: those of the node's state; NaN where illegal or not yet learned
     agent: int  # a state
-    taken: tuple[int, int] | None  # the state and action that led there
+    taken: tuple[int, int, float] | None  # the state, action and reward that led there
 
 
 def _rounded(middle: Point, half: Point, radius: float, colour: str) -> Polygon:
@@ -45,7 +45,7 @@ def _node(node: Node, middle: Point, value: float, fill: str, best: bool) -> Ite
         yield Label(middle, f"{name}  {figure}".strip(), "text", 0.2, 2 * wide - 0.25)
     elif figure or node.ending:
         yield Label((x, y + 0.14), name, "text", 0.26, 2 * wide - 0.2)
-        yield Label((x, y - 0.19), figure and f"V {figure}" or "ending", "text" if figure else "muted", 0.19)
+        yield Label((x, y - 0.19), f"V {figure}" if figure else "ending", "text" if figure else "muted", 0.19)
     else:
         yield Label(middle, name, "text", 0.26, 2 * wide - 0.2)
 
@@ -59,6 +59,16 @@ def _arrow(curve: Floats, colour: str, width: float, head: bool) -> Iterator[Sha
         yield Polygon(placed(barbs, (x1, y1), math.atan2(y1 - y0, x1 - x0)), colour)
 
 
+def _last_step(part: GraphPart) -> list[Link]:
+    """The choice and its outcome. Of outcomes that lead to the same state, the reward tells which it was."""
+    state, action, reward = part.taken or (NONE, NONE, 0.0)
+    ends = [node[:2] for node in part.diagram.nodes]
+    mine = [link for link in part.diagram.links if ends[link.source] in ((state, NONE), (state, action))]
+    outcomes = [link for link in mine if ends[link.target] == (part.agent, NONE)]
+    outcomes.sort(key=lambda link: abs(link.reward - reward))
+    return [link for link in mine if ends[link.target] == (state, action)] + outcomes[:1]
+
+
 def graph_scene(part: GraphPart, heat: Heat | None, palette: Palette) -> Scene:
     nodes, links, layout, best = (
         part.diagram.nodes,
@@ -67,12 +77,10 @@ def graph_scene(part: GraphPart, heat: Heat | None, palette: Palette) -> Scene:
         best_of(part.q),
     )
     shapes: list[Shape] = []
-    state, action = part.taken or (NONE, NONE)
+    last_step = _last_step(part)
     for link, curve in zip(links, layout.curves, strict=True):
-        source, target = nodes[link.source], nodes[link.target]
-        choice = target.action != NONE
-        arrived = target.action == action if choice else target.state == part.agent
-        taken = source.state == state and source.action in (NONE, action) and arrived
+        target = nodes[link.target]
+        choice, taken = target.action != NONE, link in last_step
         greedy = choice and best[link.target, target.action]
         colour = "updated" if taken else "text" if greedy else "action" if choice else "wall"
         shapes += _arrow(curve, colour, 0.055 if taken or greedy else 0.025, head=not choice)
@@ -87,8 +95,8 @@ def graph_scene(part: GraphPart, heat: Heat | None, palette: Palette) -> Scene:
         fill = heat.colour(value, palette) if heat else palette.panel
         shapes += _node(node, (x, y), value, fill, not is_state and bool(best[index, node.action]))
         if is_state and node.state == part.agent:
-            corner = x - node.size[0] + 0.03, y + node.size[1]
-            shapes += [Circle(corner, 0.21, DARK.background), Circle(corner, 0.18, "agent")]
+            corner = x - node.size[0] + 0.08, y + node.size[1] + 0.04
+            shapes += [Circle(corner, 0.18, DARK.background), Circle(corner, 0.155, "agent")]
     points = np.concatenate([layout.places, *layout.curves])
     (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
     # A level of two or three states is not blown up to fill the window.

@@ -79,7 +79,7 @@ def _values(q: dict[str, float], middle: Point, heat: Heat, palette: Palette) ->
         else:
             wedge = placed(_WEDGES[action, diagonals], middle)
             yield Polygon(wedge, colour)
-            yield Stroke([wedge[1], wedge[0], wedge[-1]], blend(colour, palette.background, 0.6), 0.008)
+            yield Stroke([wedge[1], wedge[0], wedge[-1]], blend(colour, palette.background, 0.75), 0.014)
 
 
 def _numbers(q: dict[str, float], best: list[str], middle: Point, palette: Palette) -> Iterator[Shape]:
@@ -87,7 +87,7 @@ def _numbers(q: dict[str, float], best: list[str], middle: Point, palette: Palet
     for action, value in q.items():
         colour = palette.text if action in best else blend(palette.text, palette.muted, 0.45)
         if action == "exit":
-            yield Label((middle[0], middle[1] - 0.33), f"exit {fitted(value, 5)}", colour, 0.125, 0.85)
+            yield Label((middle[0], middle[1] - 0.35), f"exit {fitted(value, 5)}", colour, 0.125, 0.85)
         elif action != "stay":
             down, right = MOVES[action]
             place = middle[0] + reach * right, middle[1] - 0.37 * down
@@ -97,7 +97,7 @@ def _numbers(q: dict[str, float], best: list[str], middle: Point, palette: Palet
 def policy_arrows(best: list[str], middle: Point, reach: float, colour: str) -> Iterator[Shape]:
     outline = [(1, 0), (0.3, 0.5), (0.3, 0.16), (-0.8, 0.16), (-0.8, -0.16), (0.3, -0.16), (0.3, -0.5)]
     if len(best) > 1:
-        outline = [(1, 0), (0.55, 0.32), (0.55, 0.1), (0, 0.1), (0, -0.1), (0.55, -0.1), (0.55, -0.32)]
+        outline = [(1, 0), (0.55, 0.24), (0.55, -0.24)]  # heads alone: several whole arrows make a blot
     for action in best:
         if action == "stay":
             yield Circle(middle, 0.35 * reach, colour)
@@ -107,18 +107,20 @@ def policy_arrows(best: list[str], middle: Point, reach: float, colour: str) -> 
             yield Polygon(placed(points, middle, math.atan2(-down, right)), colour)
 
 
-def _name(tile: Tile, middle: Point, valued: bool, exits: bool, palette: Palette) -> Iterator[Shape]:
-    """A tile's own text: in the middle, or in a corner where the middle is taken."""
-    hue = _hue(tile, palette)
+def _name(tile: Tile, middle: Point, q: dict[str, float], palette: Palette) -> Iterator[Shape]:
+    """A tile's own text: in the middle, or towards a corner where the middle is taken."""
+    hue, valued, exits = _hue(tile, palette), bool(q), "exit" in q
     if valued and hue:
         corners = [
             (x * (_HALF - 0.015), y * (_HALF - 0.015)) for x, y in ((1, 1), (1, -1), (-1, -1), (-1, 1))
         ]
         yield Stroke(placed([*corners, corners[0]], middle), hue, 0.03)
     if tile.text and valued and not exits:
-        corner = middle[0] - 0.35, middle[1] + 0.35
-        yield _square(corner, 0.115, "background")
-        yield Label(corner, tile.text, hue or "text", 0.19, 0.21)
+        # With diagonal moves, the very corner holds a number.
+        offset, half = (0.21, 0.085) if "up-left" in q else (0.35, 0.115)
+        corner = middle[0] - offset, middle[1] + offset
+        yield _square(corner, half, "background")
+        yield Label(corner, tile.text, hue or "text", 1.65 * half, 1.8 * half)
     elif tile.text:
         yield Label(middle, tile.text, "text" if exits or not hue else hue, 0.36, 0.8)
 
@@ -152,11 +154,14 @@ def grid_scene(part: GridPart, heat: Heat | None, palette: Palette) -> Scene:
         shapes += _ground(tile, middle, palette)
         if heat:
             shapes += _values(q, middle, heat, palette)
-        shapes += _name(tile, middle, bool(q), "exit" in q, palette)
+        shapes += _name(tile, middle, q, palette)
         if numbered:
             shapes += _numbers(q, best, middle, palette)
         if here:
-            shapes += [Circle(middle, 1.2 * reach + 0.02, _AGENT_INK), Circle(middle, 1.2 * reach, "agent")]
+            covered = tile.text if not q or "exit" in q else ""
+            radius = 0.25 if numbered and covered else 1.15 * reach
+            shapes += [Circle(middle, radius + 0.02, _AGENT_INK), Circle(middle, radius, "agent")]
+            shapes.append(Label(middle, covered, _AGENT_INK, 0.28, 1.6 * radius))
         shapes += policy_arrows(best, middle, reach, _AGENT_INK if here else "text")
     shapes += [*_trail(part), *_wind(part)]
     return Scene(Box(0, -rows - 0.6 * any(part.wind), columns, 0, "background"), shapes, [], [])

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rlplay.scenes.frame import Frame
 from rlplay.scenes.grid import GridPart, policy_arrows
 from rlplay.scenes.heat import SHADES, Heat, shade
@@ -49,6 +52,12 @@ def draw(frame: Frame, palette: Palette, size: tuple[int, int], hint: str = "") 
     return painter.finished()
 
 
+def pixels(frame: Frame, palette: Palette, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """[row, column, red green blue]"""
+    data = bytearray(pygame.image.tobytes(draw(frame, palette, size), "RGB"))
+    return np.frombuffer(data, np.uint8).reshape(size[1], size[0], 3)
+
+
 def _shortened(painter: Painter, text: str, size: float, room: float) -> str:
     text = text[:100]
     while len(text) > 1 and painter.width_of(text, size) > room:
@@ -74,13 +83,13 @@ def _legend(painter: Painter, heat: Heat, arrows: bool, right: float, line: floa
         x -= (wide + gap) * em
 
     words(fitted(heat.high, 7), 0.4, "text")
-    step = 7 / SHADES
+    step = 5 / SHADES
     icon(
         [
             Box(i * step, -0.45, (i + 1) * step, 0.45, shade(i / (SHADES - 1), painter.palette))
             for i in range(SHADES)
         ],
-        7,
+        5,
         0.4,
     )
     words(fitted(heat.low, 7) + " or less" * heat.clipped, 0.6, "text")
@@ -88,6 +97,8 @@ def _legend(painter: Painter, heat: Heat, arrows: bool, right: float, line: floa
     words("greedy", 0.4)
     line_icon: list[Shape] = [Stroke([(0, 0), (1, 0)], "text", 0.2)]
     icon(list(policy_arrows(["right"], (0.5, 0), 0.6, "text")) if arrows else line_icon, 1, 1.4)
+    words("last step" if not arrows else "trail", 0.4)
+    icon([Circle((0.6, 0), 0.2, "state") if arrows else Stroke([(0, 0), (1, 0)], "updated", 0.2)], 1, 1.2)
     words("agent", 0.4)
     icon([Circle((0.5, 0), 0.52, DARK.background), Circle((0.5, 0), 0.45, "agent")], 1, 1)
     return x

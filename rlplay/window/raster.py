@@ -62,7 +62,7 @@ class Painter:
             if isinstance(shape, Polygon):
                 pygame.draw.polygon(surface, colour, list(map(at, shape.points)))
             elif isinstance(shape, Stroke):
-                self._stroke(list(map(at, shape.points)), colour, shape.width * scale or 2 * FINE)
+                self._stroke(list(map(at, shape.points)), colour, shape.width * scale or FINE * height / 170)
             elif isinstance(shape, Box):
                 (x, y), (right, bottom) = at((shape.left, shape.top)), at((shape.right, shape.bottom))
                 pygame.draw.rect(surface, colour, (x, y, right - x + 1, bottom - y + 1))
