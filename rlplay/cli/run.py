@@ -30,6 +30,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @json_option
 @click.option("--trace", type=_FILE, metavar="F.jsonl", help="Write every step and its updates.")
 @click.option("--csv", type=_FILE, metavar="F.csv", help="Write every episode's length and return.")
+@click.option("--gif", type=_FILE, metavar="F.gif", help="Record the final greedy policy at play.")
 @click.option("--save", type=_FILE, metavar="F.rlplay", help="Save the run, to open or continue later.")
 @click.pass_context
 def command(
@@ -46,6 +47,7 @@ def command(
     as_json: bool,
     trace: Path | None,
     csv: Path | None,
+    gif: Path | None,
     save: Path | None,
 ) -> None:
     """Train an agent on ENV, and report what it learned.
@@ -66,6 +68,7 @@ def command(
     from rlplay.study.results import Results
     from rlplay.study.training import Training
     from rlplay.text import one_line
+    from rlplay.window import require
 
     run, stored, past_replays = open_run(env, algorithm, settings, seed, tiles, env_args)
     for warning in run.world.warnings:
@@ -75,8 +78,10 @@ def command(
         training.until_episode = run.episodes + episodes
     else:
         training.until_step = run.step + (run.algorithm.default_steps(run.world) if steps is None else steps)
-    outputs = Outputs(trace, csv, save)
+    outputs = Outputs(trace, csv, save, gif)
     outputs.check(env)
+    if gif:
+        require("--gif", "pygame", "PIL")
 
     with Interruption() as interruption:
         with outputs.recording(training), shown_progress(training) as show:
@@ -85,6 +90,14 @@ def command(
                 if interruption.signal:
                     break
         outputs.save_run(run, [*stored, *(point.text for point in training.breakpoints)], past_replays)
+        if gif:
+            from rlplay.window.gif import write_gif
+
+            try:
+                write_gif(run, gif)
+                outputs.written.append(gif)
+            except UserError as error:
+                outputs.faults.append(str(error))
         results = Results.of(training, give_up=interruption.overdue)
         if as_json:
             click.echo(json.dumps(results.as_json(), allow_nan=False))

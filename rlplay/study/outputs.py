@@ -22,16 +22,17 @@ class Outputs:
     trace: Path | None = None
     csv: Path | None = None
     save: Path | None = None
+    gif: Path | None = None
     written: list[Path] = field(default_factory=list, init=False)
     # A disk that fills up must not cost the results that can still be given.
     faults: list[str] = field(default_factory=list, init=False)
 
     def check(self, env: str) -> None:
-        given = {"--trace": self.trace, "--csv": self.csv, "--save": self.save}
+        given = {"--trace": self.trace, "--csv": self.csv, "--save": self.save, "--gif": self.gif}
         paths = {option: path for option, path in given.items() if path}
         source = bundled_levels().get(env, Path(env).expanduser())
         for option, path in paths.items():
-            _check_writable(path, replaced=option == "--save")
+            _check_writable(path, replaced=option in ("--save", "--gif"))
             continues_saved_run = option == "--save" and saved.is_saved_run(env)
             if source.is_file() and _same_file(path, source) and not continues_saved_run:
                 raise UserError(f"{path}: {option} would overwrite the file being read. Choose another name.")
