@@ -38,7 +38,7 @@ class Tree:
 
 
 def episode_tree(steps: Records, state: int, acted: bool) -> Tree:
-    """Without `acted`, the last step's action is chosen but has no outcome yet. `state` is for no steps at all."""
+    """Without `acted`, the last action has no outcome yet. `state` is for step 0."""
     top = Node(0, -1)
     if not len(steps):
         root = top.child(state, state)

@@ -21,10 +21,6 @@ class Background:
         self._era = 0
         self.latest_greedy: tuple[int, Evaluation] | None = None
 
-    @property
-    def idle(self) -> bool:
-        return not self._busy
-
     def compile(self, run: Run) -> None:
         def both() -> None:
             # The recording loop first: it can stand in for the other one, but not the reverse.

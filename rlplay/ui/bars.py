@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from textual import events
 
@@ -79,11 +80,17 @@ class Header(Bar):
             [Span(" rlplay ", palette.background, True, palette.accent)],
             [Span(f" · seed {run.recipe.seed} ", palette.muted)],
         )
+        brief = [Span(f" {shortened(Path(run.recipe.source.name).stem, 14)}", bold=True), names[1]]
         extra = [Span(f"   {note}", palette.updated)] if note else []
         layouts = [
             (logo + names + seed + settings + extra, episode + step),
             (logo + names + settings + extra, episode + step),
             (names + settings, episode + step),
+            (brief + settings, episode + step),
+            (
+                brief + settings,
+                [*episode, *step[:2], Span(f"{status.partition(' at ')[0]} ", palette.accent)],
+            ),
             (names, episode + step),
             (names, step),
             ([], step),

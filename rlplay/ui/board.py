@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rlplay.arrays import Ints
+from rlplay.scenes.palette import DARK
 from rlplay.ui.canvas import Canvas
 from rlplay.ui.cells import Cell, CellPainter, Layer, Marks, Zoom
 from rlplay.ui.heat import Scale
-from rlplay.ui.palette import DARK
 from rlplay.worlds.grid import GridWorld
 from rlplay.worlds.world import Board, World
 
@@ -52,7 +52,7 @@ class BoardView:
         states = board.states[window]
         tiles = world.cells[window] if isinstance(world, GridWorld) else np.zeros_like(states)
         layer = layer_for(states[states >= 0])
-        scale = Scale(layer.values if layer.q is None else layer.q)
+        scale = Scale(layer.values) if layer.q is None else Scale(layer.q, clip=True)
         painter = CellPainter(canvas, world, self.zoom, layer, scale, marks)
         if self.zoom.stride:
             painter.dots(self.origin, states, tiles)

@@ -10,8 +10,8 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from rlplay.scenes.palette import Palette
 from rlplay.text import one_line
-from rlplay.ui.palette import Palette
 
 Ink = tuple[str, str, bool]  # foreground, background, bold
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rlplay.arrays import Bools, Floats, Ints
+from rlplay.scenes.palette import DARK, Palette, blend
 from rlplay.text import fitted
 from rlplay.ui.canvas import Canvas
 from rlplay.ui.heat import SHADES, Scale, shades
-from rlplay.ui.palette import DARK, Palette, blend
 from rlplay.worlds.grid import GridWorld, Tile
 from rlplay.worlds.world import World
 
@@ -59,6 +60,17 @@ def _tile_colours(tile: Tile, palette: Palette) -> tuple[str, str] | None:
         return palette.text, tile.colour or palette.wall
     hue = tile.colour or {"goal": palette.good, "hole": palette.bad, "cliff": palette.bad}.get(tile.kind)
     return (hue, blend(palette.background, hue, 0.25)) if hue else None
+
+
+@cache
+def _triangle(symbol: str, width: int, height: int) -> list[tuple[int, int, int]]:
+    """The part of a cell nearest to that side, as (row, first column, length)."""
+    runs = []
+    for row in range(height):
+        inset = min(width // 2, round((min(row, height - 1 - row) + 0.5) / height * width))
+        middle = (inset, width - 2 * inset) if (symbol == "↑") == (2 * row < height) else (0, 0)
+        runs.append((row, *{"←": (0, inset), "→": (width - inset, inset)}.get(symbol, middle)))
+    return runs
 
 
 class CellPainter:
@@ -117,8 +129,8 @@ class CellPainter:
                     self._actions(x, y, state, self.layer.q[index], self.layer.best[index])
                 elif live:
                     self._value(x, y, state, index, tile, ink)
-                elif tile.kind not in _TEXTURES:
-                    self._centred(x, y + (height - 1) // 2, tile.text[:width], ink, True)
+                elif tile.kind != "wall":
+                    self._centred(x, y + (height - 1) // 2, tile.text[:width], ink, tile.kind != "cliff")
                 self._mark(x, y, state, cell)
 
     def _centred(
@@ -141,7 +153,9 @@ class CellPainter:
         )
         top = y + max(0, height - 2) // 2
         if height > 1 and value == value:
-            self._centred(x, top + 1, fitted(value, width - (width > 3)), role or palette.text, bool(role))
+            self._centred(
+                x, top + 1, fitted(value, min(6, width - (width > 3))), role or palette.text, bool(role)
+            )
         if tile.text and (not arrows or (height == 1 and tile.kind != "start")):
             self._centred(x, top, tile.text[:width], ink, True)
             return
@@ -160,34 +174,40 @@ class CellPainter:
             self.canvas.text(x + width - 1, y, "•", palette.state)
 
     def _actions(self, x: int, y: int, state: int, q: Floats, best: Bools) -> None:
-        """Each action on its own side of the cell if there is room, or else side by side."""
-        width, height, _ = self.zoom
+        """A triangle for each of the four moves if there is room, or else the actions side by side."""
+        canvas, palette = self.canvas, self.palette
+        width, height = self.zoom.width - 1, max(1, self.zoom.height - 1)
+        canvas.fill(x, y, self.zoom.width, self.zoom.height, palette.background)
         legal, shade = np.flatnonzero(self.world.legal[state]).tolist(), self.scale.index(q)
-        sided = height >= 3 and all(self.symbols[action] in _COMPASS for action in legal)
+        sided = height >= 3 and sorted(self.symbols[action] for action in legal) == sorted(_COMPASS)
         for place, action in enumerate(legal[:width]):
             symbol, ground = self.symbols[action], self.shades[shade[action]]
-            ink = self.palette.state if best[action] else self.palette.text
+            ink, bold = palette.state if best[action] else palette.text, bool(best[action])
             if sided:
+                for row, start, length in _triangle(symbol, width, height):
+                    canvas.fill(x + start, y + row, length, 1, ground)
                 across, down = _COMPASS[symbol]
-                size = (width - 1) // 2
+                size = min(6, width // 2 if down == 1 else width - 2)
                 text = (fitted(q[action], size) if size > 3 else "") or symbol
-                left, line = x + across * (width - size) // 2, y + down * (height - 1) // 2
-                self.canvas.text(left, line, text.center(size), ink, bool(best[action]), ground)
+                left, line = x + across * (width - len(text)) // 2, y + down * (height - 1) // 2
+                canvas.text(left, line, text, ink, bold, ground)
             else:
-                size = max(1, (width - 1) // len(legal))
+                size = max(1, width // len(legal))
                 left = x + place * size
-                self.canvas.fill(left, y, size, max(1, height - 1), ground)
-                self.canvas.text(left + (size - 1) // 2, y, symbol, ink, bool(best[action]))
-                if height > 2 and size > 3:
-                    self.canvas.text(left, y + 1, fitted(q[action], size - 1).center(size), ink)
+                canvas.fill(left, y, size, height, ground)
+                canvas.text(left + (size - 1) // 2, y, symbol, ink, bold)
+                if height > 1 and size > 3:
+                    canvas.text(left, y + 1, fitted(q[action], min(6, size - 1)).center(size), ink)
 
     def _mark(self, x: int, y: int, state: int, cell: Cell) -> None:
         (width, height, _), palette = self.zoom, self.palette
         by_action = self.layer.q is not None
-        line = y + ((height - 1) // 2 if by_action and height > 2 else max(0, height - 2) // 2)
+        line = y + max(0, height - 2) // 2
         if state >= 0 and state == self.marks.agent:
             token = "●" if by_action else " ● " if width > 2 else "● "
-            self._centred(x, line, token, DARK.background, True, palette.agent)
+            self._centred(
+                x, line + (by_action and height in (2, 3)), token, DARK.background, True, palette.agent
+            )
         if cell == self.marks.cursor:
             corners = [(0, 0, "┏"), (width - 1, 0, "┓"), (0, height - 1, "┗"), (width - 1, height - 1, "┛")]
             sides = [(0, 0, "["), (width - 1, 0, "]")] if width > 2 else [(1, 0, "◂")]

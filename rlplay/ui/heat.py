@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from rlplay.arrays import Floats, Ints
+from rlplay.scenes.palette import Palette, blend
 from rlplay.text import fitted
 from rlplay.ui.canvas import Line, Span
-from rlplay.ui.palette import Palette, blend
 
 SHADES = 32
 
@@ -21,10 +21,15 @@ def shades(palette: Palette) -> tuple[str, ...]:
 
 
 class Scale:
-    def __init__(self, values: Floats) -> None:
+    def __init__(self, values: Floats, clip: bool = False) -> None:
+        """With `clip`, a few far lower values share the lowest colour and leave the range to the rest."""
         finite = values[np.abs(values) < 1e300]
-        self.empty = not finite.size
+        self.empty, self.clipped = not finite.size, False
         self.low, self.high = (0.0, 0.0) if self.empty else (float(finite.min()), float(finite.max()))
+        if clip and not self.empty:
+            floor = self.high - 2 * (self.high - float(np.quantile(finite, 0.2)))
+            if self.low < floor < self.high:
+                self.low, self.clipped = floor, True
 
     def index(self, values: Floats) -> Ints:
         """Into `shades`."""
@@ -37,7 +42,7 @@ class Scale:
             return []
         ramp = [Span(" ", background=colour) for colour in shades(palette)[1:SHADES:5]]
         return [
-            Span(f"{fitted(self.low, 7)} ", palette.muted),
+            Span(f"{'≤' * self.clipped}{fitted(self.low, 7)} ", palette.muted),
             *ramp,
             Span(f" {fitted(self.high, 7)}", palette.muted),
         ]

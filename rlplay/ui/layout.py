@@ -25,6 +25,9 @@ def arrange(width: int, height: int, world: World, tab: int, zoomed: int | None)
     wanted = next((lines for lines in (2 * rows + 3, rows + 2) if lines <= height // 2 + 1), height // 2)
     top = max(height * 3 // 8 + 1, wanted)
     middle, left = (height - top + 1) // 2, width // 2
+    # Five characters a cell are enough for a value with a decimal.
+    if isinstance(world, GridWorld) and left < 5 * world.cells.shape[1] + 2 <= width - 56:
+        left = 5 * world.cells.shape[1] + 2
     bands = ((0, top), (top, middle), (top + middle, height - top - middle))
     sides = ((0, left), (left, width - left))
     return dict(enumerate(Region(x, y, w, h) for y, h in bands for x, w in sides))

@@ -7,8 +7,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from rlplay.scenes.palette import DARK, LIGHT, Palette
 from rlplay.ui.canvas import Canvas
-from rlplay.ui.palette import DARK, LIGHT, Palette
 
 
 class Surface(Widget):

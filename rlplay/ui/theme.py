@@ -6,8 +6,8 @@ from textual import events
 from textual.app import App
 from textual.theme import Theme
 
+from rlplay.scenes.palette import DARK, LIGHT, Palette
 from rlplay.text import printable
-from rlplay.ui.palette import DARK, LIGHT, Palette
 
 
 def _theme(name: str, palette: Palette) -> Theme:

@@ -7,10 +7,10 @@ import numpy as np
 from rlplay import events
 from rlplay.arrays import Records
 from rlplay.debugger.moment import Moment
+from rlplay.scenes.palette import Palette
 from rlplay.text import counted, number
 from rlplay.ui.canvas import Line, Span, width_of
 from rlplay.ui.columns import Column, tabulate
-from rlplay.ui.palette import Palette
 from rlplay.ui.view import action_name, entry_name, short_action
 
 ESSENTIAL = 9
@@ -20,6 +20,7 @@ MOST_ROWS = 1000
 class Entry(NamedTuple):
     line: Line
     need: float  # where room is short, the least needed go first
+    heading: bool = False  # of a table
 
 
 def term(value: float) -> str:
@@ -236,4 +237,4 @@ class Working:
             for update in updates[: self.rows]
         ]
         lines = tabulate(columns, rows, self.width, palette.muted)
-        return [Entry(line, need if index < 3 else 1) for index, line in enumerate(lines)]
+        return [Entry(line, need if index < 3 else 1, index == 0) for index, line in enumerate(lines)]

@@ -3,9 +3,9 @@ import pytest
 
 from rlplay.randomness import stream
 from rlplay.scenes import scene_of
+from rlplay.scenes.palette import DARK, LIGHT
 from rlplay.scenes.shapes import Box, Circle, Moment, Polygon, Scene, Stroke
 from rlplay.ui.canvas import Canvas
-from rlplay.ui.palette import DARK, LIGHT
 from rlplay.ui.pictures import draw_picture, has_picture
 from rlplay.ui.pictures.dots import draw_shapes
 from rlplay.worlds.gym.known import KNOWN, make_known

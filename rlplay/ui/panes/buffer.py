@@ -1,20 +1,22 @@
 """The Replay buffer pane: the experience that the agent holds."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.message import Message
 
 from rlplay.arrays import Ints, Records
 from rlplay.events import STORE
 from rlplay.parts.buffer import ROW, Buffer
+from rlplay.scenes.palette import blend
 from rlplay.text import number
 from rlplay.ui.canvas import Canvas, Span
 from rlplay.ui.columns import Column, tabulate
-from rlplay.ui.palette import blend
+from rlplay.ui.keys import key
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.plot import sparkline
 from rlplay.ui.view import Selection, View, short_action
@@ -54,6 +56,17 @@ class Jump(Message):
         self.step, self.source = step, source
 
 
+def _slots_of(buffer: Buffer, ids: Ints) -> Ints:
+    """Ids rise around the ring from the write head, so each of its two stretches can be searched."""
+    held, head = buffer.rows["id"][: buffer.size()], buffer.head()
+    starts = (0 if head and wanted >= held[0] else head for wanted in ids)
+    found = [
+        bisect_left(held, wanted, start, head if start < head else len(held))
+        for wanted, start in zip(ids, starts, strict=True)
+    ]
+    return np.array(found, np.int64)
+
+
 def _next(names: dict[str, Any], name: str) -> str:
     return list(names)[(list(names).index(name) + 1) % len(names)]
 
@@ -63,10 +76,10 @@ class BufferPane(Pane):
     HINT = "a sort  f filter  enter go there"
     BINDINGS: ClassVar[list[BindingType]] = [
         *ARROWS,
-        Binding("a", "arrange", "Sort by age, reward, error or use"),
-        Binding("f", "filter", "Filter: rare rewards, endings, just drawn, selected state, never used"),
-        Binding("enter", "happened", "Go to when this transition happened"),
-        Binding("u", "used", "Go to when it was last drawn"),
+        key("a", "arrange", "Sort by age, reward, error or use"),
+        key("f", "filter", "Filter: rare rewards, endings, just drawn, selected state, never used"),
+        key("enter", "happened", "Go to when this transition happened"),
+        key("u", "used", "Go to when it was last drawn"),
     ]
 
     def __init__(self, number: int, selection: Selection) -> None:
@@ -86,11 +99,23 @@ class BufferPane(Pane):
             note = "this episode, used once at its end" if buffer else "each step is used once, then dropped"
             canvas.text(1, 0, f"No replay: {note}.", palette.muted)
         count, slots = self._listing(held, buffer.head() if buffer else 0, view, canvas.height - 2)
+        by_age = (self.order, self.filter) == ("newest", "all")
+        if buffer and replays and by_age and self.cursor is None and len(held):
+            # What was just drawn is rarely recent, so it is brought up beside the newest row.
+            drawn = _slots_of(buffer, moment.used_ids)[: max(0, canvas.height - 4)]
+            slots = np.array(list(dict.fromkeys([*slots[:1], *drawn, *slots]))[: len(slots)], np.int64)
         rows = moment.rows(slots) if buffer else held[slots]
+        ages = (held["id"][buffer.head() - 1 if buffer else -1] - rows["id"]) if len(rows) else slots
         self.row = rows[(self.cursor or 0) - self.top] if len(rows) else None
-        lines = tabulate(
-            _COLUMNS, [self._cells(row, view, replays) for row in rows], canvas.width - 1, palette.muted
-        )
+        cells = [self._cells(row, view, replays) for row in rows]
+        if buffer and buffer.observations.shape[2] and canvas.width >= 32 + 14 * buffer.observations.shape[2]:
+            for line, slot in zip(cells, slots, strict=True):
+                for place, seen in zip((2, 5), buffer.observations[slot], strict=True):
+                    ending = line[place].text.partition(" ")[2]
+                    line[place] = line[place]._replace(
+                        text=" ".join([*(f"{x:+.2f}" for x in seen), ending]).strip()
+                    )
+        lines = tabulate(_COLUMNS, cells, canvas.width - 1, palette.muted, widest=48)
         canvas.fill(0, 1, canvas.width, 1, palette.panel)
         for y, line in enumerate(lines, 1):
             if y > 1 and self.top + y - 2 == self.cursor:
@@ -98,9 +123,14 @@ class BufferPane(Pane):
                 canvas.text(0, y, "▸", palette.accent)
             canvas.line(1, y, line)
             if y > 1:
-                self.clickable(1, y + 1, canvas.width, partial(self.put_cursor, self.top + y - 2))
+                self.clickable(
+                    1,
+                    y + 1,
+                    canvas.width,
+                    partial(self.put_cursor, int(ages[y - 2]) if by_age else self.top + y - 2),
+                )
         stored = moment.events[moment.events["kind"] == STORE]
-        if (self.order, self.filter) != ("newest", "all"):
+        if not by_age:
             self.footnote = [Span(f"{self.filter} ({count:,}), {self.order} first", palette.accent)]
         elif len(stored) and stored[0]["value"] >= 0:
             self.footnote = [Span(f"− evicted {int(stored[0]['value'])}", palette.bad)]
@@ -119,15 +149,15 @@ class BufferPane(Pane):
 
     def _listing(self, held: Records, head: int, view: View, height: int) -> tuple[int, Ints]:
         """How many rows pass the filter, and the slots of those on screen."""
-        passes, key = FILTERS[self.filter], ORDERS[self.order]
-        if not passes and not key:
+        passes, rank = FILTERS[self.filter], ORDERS[self.order]
+        if not passes and not rank:
             visible = self.visible_rows(len(held), height, 0)
             return len(held), (head - 1 - np.array(visible, np.int64)) % max(1, len(held))
         slots = np.flatnonzero(passes(held, view)) if passes else np.arange(len(held))
         slots = np.roll(slots, -np.searchsorted(slots, head))[::-1]
         count, visible = len(slots), self.visible_rows(len(slots), height, 0)
-        if key and len(visible):
-            values = np.nan_to_num(key(held)[slots].astype(np.float64), nan=np.inf)
+        if rank and len(visible):
+            values = np.nan_to_num(rank(held)[slots].astype(np.float64), nan=np.inf)
             last, first = np.sort(values)[[count - visible.stop, count - 1 - visible.start]]
             between, above = (
                 np.flatnonzero((values > last) & (values <= first)),
@@ -170,8 +200,7 @@ class BufferPane(Pane):
         if len(rows):
             surprise = np.maximum.reduceat(np.abs(rows["reward"] - _usual_reward(rows)), starts)
             canvas.text(1, 0, bars := sparkline(surprise, 0, surprise.max()), palette.action)
-            ages = rows[buffer.head() - 1]["id"] - view.moment.used_ids
-            for place in np.unique((buffer.head() - 1 - ages) % len(rows) * width // capacity).tolist():
+            for place in np.unique(_slots_of(buffer, view.moment.used_ids) * width // capacity).tolist():
                 canvas.text(1 + place, 0, bars[place], palette.updated)
         canvas.text(1 + buffer.head() * width // capacity, 0, "┃", palette.good, True)
         canvas.line(width + 2, 0, [Span("┃", palette.good), Span(" write head", palette.muted)])

@@ -3,15 +3,16 @@
 from typing import ClassVar
 
 import numpy as np
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from rlplay.arrays import Floats
 from rlplay.debugger.probes import Reading
 from rlplay.parts.settings import SETTINGS
+from rlplay.scenes.palette import blend
 from rlplay.study.exact import Exact
 from rlplay.text import number
 from rlplay.ui.canvas import Canvas, Line, Span, width_of
-from rlplay.ui.palette import blend
+from rlplay.ui.keys import key
 from rlplay.ui.panes.pane import Pane
 from rlplay.ui.plot import Series, draw_plot
 from rlplay.ui.view import Selection, View
@@ -31,8 +32,8 @@ class LearningPane(Pane):
     NAME = "Learning"
     HINT = "v curve  G watch greedy"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("v,right,l", "curve(1)", "Next curve: return, length, ε, loss, error", key_display="v"),
-        Binding("left,h", "curve(-1)"),
+        key("v,right,l", "curve(1)", "Next curve: return, length, ε, loss, error", key_display="v"),
+        key("left,h", "curve(-1)"),
     ]
 
     def __init__(self, number: int, selection: Selection) -> None:
@@ -157,7 +158,10 @@ class LearningPane(Pane):
             return [training]
         greedy = [Span("greedy    ", palette.muted), Span("…", palette.muted)]
         if view.greedy:
-            greedy[1:] = self._score(view.greedy[1].mean_return, view.greedy[1].mean_length)
+            score = view.greedy[1]
+            greedy[1:] = self._score(score.mean_return, score.mean_length)
+            if score.cut_off == score.episodes and view.world.model and view.world.terminal.any():
+                greedy[2] = Span(", never finishes", palette.updated)
         if view.exact:
             share = view.exact.optimal_share(view.probes.states, run.action_values(view.probes.states))
             wordings = (f" · optimal in {share:.0%} of states", f" · {share:.0%} optimal", "")

@@ -5,23 +5,24 @@ from functools import partial
 from typing import ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.message import Message
 
 from rlplay.ui.canvas import Canvas, Line, Span, width_of
 from rlplay.ui.columns import shortened
+from rlplay.ui.keys import key
 from rlplay.ui.surface import Surface
 from rlplay.ui.view import Selection, View
 
 ARROWS: list[BindingType] = [
-    Binding("up,k", "move(-1, 0)", "Move the cursor", key_display="arrows, hjkl"),
-    Binding("down,j", "move(1, 0)"),
-    Binding("left,h", "move(0, -1)"),
-    Binding("right,l", "move(0, 1)"),
-    Binding("pageup", "page(-1)"),
-    Binding("pagedown", "page(1)"),
-    Binding("home", "move(-1000000000, 0)"),
-    Binding("end", "move(1000000000, 0)"),
+    key("up,k", "move(-1, 0)", "Move the cursor", key_display="arrows, hjkl"),
+    key("down,j", "move(1, 0)"),
+    key("left,h", "move(0, -1)"),
+    key("right,l", "move(0, 1)"),
+    key("pageup", "page(-1)"),
+    key("pagedown", "page(1)"),
+    key("home", "move(-1000000000, 0)"),
+    key("end", "move(1000000000, 0)"),
 ]
 
 

@@ -8,14 +8,15 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from rlplay.arrays import Floats
 from rlplay.debugger.tree import Node, Tree, episode_tree
 from rlplay.events import FIT, SKIP
+from rlplay.scenes.palette import Palette, blend
 from rlplay.text import counted, number
 from rlplay.ui.canvas import Canvas, Line, Span, width_of
-from rlplay.ui.palette import Palette, blend
+from rlplay.ui.keys import key
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.view import Selection, View, action_name
 
@@ -59,33 +60,39 @@ class Outline:
         self, chain: list[Node], parent: Node | None, first: str, rest: str, interest: list[int] | None
     ) -> None:
         on_path, index = interest is not None, 0
-        shown = {0, 1}
+        shown = {0, 1, 2}
         for place in [NEAR, len(chain) - 1] if interest is None else interest:
             shown.update(range(place - self._near, place + self._near + 1))
-        stops = sorted(shown)
+        stops = [*sorted(shown), len(chain)]
+        trunk, side, main = ("┃ ", "┠─", "┣━") if on_path else ("│ ", "├─", "├─")
         while index < len(chain):
             node, above = chain[index], chain[index - 1] if index else parent
             if index not in shown and index - 1 in shown and ~node.key not in self._opened:
-                hidden = next(stop for stop in [*stops, len(chain)] if stop > index) - index
+                hidden = min(stop for stop in stops if stop > index) - index
                 if hidden > 3:
                     self.rows.append(Row(rest, node, above, on_path, skipped=hidden))
                     index += hidden
                     continue
-            self.rows.append(Row(rest if index else first, node, above, on_path))
+            # States sit on the trunk. The action that leads on to the next one hangs from it.
+            hanging = index > 0 and node.action is not None
+            self.rows.append(Row(rest + main * hanging if index else first, node, above, on_path))
             index += 1
-            sides = [child for child in node.children.values() if child not in chain[index : index + 1]]
-            for side in sides:
-                last = side is sides[-1] and index == len(chain)
-                fork, trunk = (
-                    ("╰─", "  ") if last else ("┠─", "┃ ") if on_path and index < len(chain) else ("├─", "│ ")
+            others = [child for child in node.children.values() if child not in chain[index : index + 1]]
+            for other in others:
+                last = other is others[-1] and (hanging or index == len(chain))
+                stem = rest + trunk * hanging
+                self._branch(
+                    other,
+                    node,
+                    stem + ("╰─" if last else "├─" if hanging else side),
+                    stem + ("  " if last else "│ " if hanging else trunk),
                 )
-                self._branch(side, node, rest + fork, rest + trunk)
 
 
 class TreePane(Pane):
     NAME = "Episode tree"
     HINT = "enter folds"
-    BINDINGS: ClassVar[list[BindingType]] = [*ARROWS, Binding("enter", "fold", "Fold or unfold a branch")]
+    BINDINGS: ClassVar[list[BindingType]] = [*ARROWS, key("enter", "fold", "Fold or unfold a branch")]
 
     def __init__(self, number: int, selection: Selection) -> None:
         super().__init__(number, selection)
@@ -100,7 +107,8 @@ class TreePane(Pane):
         updated = next((node for node, tag in tags.items() if tag[0] != "bootstrap"), head)
         focus = updated if moment.before and updated is not tree.path[-2:][0] else head
         interest = [len(tree.path) - 1, tree.path.index(updated)]
-        near = max(2, (canvas.height - 5) // (1 if interest[0] - interest[1] < 3 else 3))
+        spare = canvas.height - 2 - sum(len(node.children) for node in (*tree.path[:3], head))
+        near = max(2, spare // (1 if interest[0] - interest[1] < 3 else 3))
         self._rows = rows = Outline(tree, self._opened, interest, near).rows
         followed = next((i for i, row in enumerate(rows) if row.node is focus), len(rows) - 1)
         below = min(len(head.children), canvas.height // 3) if focus is head else canvas.height // 2
@@ -121,11 +129,11 @@ class TreePane(Pane):
                 palette.accent if index == self.cursor else palette.updated,
             )
             line = [Span(row.prefix, palette.muted), *self._describe(view, row, q[row.node.state], palette)]
-            canvas.line(1, y, line)
+            end = canvas.line(1, y, line)
             if row.node in tags and not row.skipped:
                 text, colour = tags[row.node]
                 text = f" ◀ {text}" if width_of(line) + len(text) + 4 < canvas.width else f" ◀ {text[:4]}"
-                canvas.text(canvas.width - len(text) - 1, y, text + " ", colour, True)
+                canvas.text(min(max(end + 1, 42), canvas.width - len(text) - 1), y, text + " ", colour, True)
             self.clickable(1, y + 1, canvas.width, partial(self._click, index))
         self.caption = f"last {counted(tree.episodes, 'episode')}" if tree.episodes > 1 else "this episode"
         if tree.unrecorded:
@@ -210,8 +218,8 @@ class TreePane(Pane):
 
     def action_move(self, down: int, right: int) -> None:
         if right and self.cursor is not None:
-            key = self._rows[self.cursor].fold_key
-            self._opened = self._opened | {key} if right > 0 else self._opened - {key, ~key}
+            fold = self._rows[self.cursor].fold_key
+            self._opened = self._opened | {fold} if right > 0 else self._opened - {fold, ~fold}
         super().action_move(down, 0)
 
     def action_fold(self) -> None:

@@ -6,9 +6,30 @@ from textual.binding import BindingType
 
 from rlplay.events import CLOSE, FIT, REPLAY, SKIP, STORE, UPDATE
 from rlplay.ui.canvas import Canvas, Span, width_of
+from rlplay.ui.columns import shortened
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.view import View
 from rlplay.ui.working import ESSENTIAL, Entry, Working
+
+CONTEXT = 4  # the need for a line of pseudocode that is not the current one
+
+
+def _wrapped(entry: Entry, width: int) -> list[Entry]:
+    """A sum that is too long gives its result on a line of its own."""
+    if width_of(entry.line) <= width or len(entry.line) < 3 or not entry.line[-2].text.endswith(" = "):
+        return [entry]
+    *sum_, equals, result = entry.line
+    lines = [*sum_, equals._replace(text=equals.text[:-3])], [Span("      = "), result]
+    return [Entry(line, entry.need) for line in lines]
+
+
+def _most_needed(entries: list[Entry], height: int) -> list[Entry]:
+    """What fits, in its order. Scrolling brings back the rest."""
+    if sum(entry.need >= CONTEXT for entry in entries) > height:
+        entries = [entry for entry in entries if entry.need != CONTEXT]  # half a program would mislead
+    ranked = sorted(range(len(entries)), key=lambda index: -entries[index].need)
+    kept = set(ranked[:height])
+    return [entries[i] for i in sorted(kept) if not entries[i].heading or i + 1 in kept]
 
 
 class UpdatePane(Pane):
@@ -38,15 +59,16 @@ class UpdatePane(Pane):
                 Span(text, colour, kind == current),
             ]
             details = working.of(kind, kind in reached)
-            need = ESSENTIAL if kind == current else 6 if kind in (UPDATE, FIT) else 4
+            need = ESSENTIAL if kind == current else 6 if kind in (UPDATE, FIT) else CONTEXT
             gap = max(len(line) for _, line in run.algorithm.pseudocode) + 4 - width_of(code)
             if len(details) == 1 and width_of(code) + gap + width_of(details[0].line) <= canvas.width:
                 entries.append(Entry([*code, Span(" " * gap), *details[0].line], max(need, details[0].need)))
             else:
-                entries += [
-                    Entry(code, need),
-                    *(Entry([Span("    "), *line], need) for line, need in details),
-                ]
+                clauses = text.split("; ") if kind == current and width_of(code) > canvas.width else [text]
+                for index, clause in enumerate(clauses):
+                    fitting = code[1]._replace(text=shortened(clause, canvas.width - 2))
+                    entries.append(Entry([Span("  ") if index else code[0], fitting], need))
+                entries += [entry._replace(line=[Span("    "), *entry.line]) for entry in details]
         if not moment.step:
             entries += [
                 Entry([], 1),
@@ -56,10 +78,9 @@ class UpdatePane(Pane):
             self.caption = "learning is off"
         elif moment.beats:
             self.caption = f"beat {len(so_far)} of {len(moment.beats)}"
+        entries = [part for entry in entries for part in _wrapped(entry, canvas.width)]
         if self.cursor is None:
-            # What is least needed goes first, from the bottom up. Scrolling brings it all back.
-            ranked = sorted(range(len(entries)), key=lambda index: -entries[index].need)
-            entries = [entries[index] for index in sorted(ranked[: canvas.height])]
+            entries = _most_needed(entries, canvas.height)
         else:
             self.top = self.cursor = max(0, min(self.cursor, len(entries) - canvas.height))
             entries = entries[self.top :]

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 from textual.binding import BindingType
 
+from rlplay.scenes.palette import blend
 from rlplay.text import fitted, number
 from rlplay.ui.canvas import Canvas, Line, Span, width_of
 from rlplay.ui.columns import Column, padded, tabulate
-from rlplay.ui.palette import blend
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.plot import sparkline
 from rlplay.ui.view import Selection, View, action_name, entry_name, short_action
@@ -156,7 +156,7 @@ class ValuesPane(Pane):
             )
             for action in () if world.terminal[state] else actions:
                 changed = (state, action) in updated and (view.moment.tabular or not world.axes)
-                text = fitted(values[action], size - 1) if world.legal[state, action] else "·"
+                text = fitted(values[action], max(5, size - 2)) if world.legal[state, action] else "·"
                 colour = palette.updated if changed else palette.text if visited else palette.muted
                 self.clickable(left + x, top + y, size, partial(self._select, state, action))
                 bold = changed or (bool(visited) and values[action] == max(values))

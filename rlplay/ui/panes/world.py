@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from rlplay.arrays import Ints
 from rlplay.events import FIT
@@ -13,6 +13,7 @@ from rlplay.ui.board import BoardView, locate
 from rlplay.ui.canvas import Canvas, Span
 from rlplay.ui.cells import Cell, Layer, Marks
 from rlplay.ui.graph import draw_graph
+from rlplay.ui.keys import key
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.pictures import draw_picture, has_picture
 from rlplay.ui.view import Selection, View
@@ -46,9 +47,9 @@ class WorldPane(Pane):
     HINT = "v overlay  [ ] zoom"
     BINDINGS: ClassVar[list[BindingType]] = [
         *ARROWS,
-        Binding("v", "overlay", "Next overlay: value and policy, Q per action, visits, error"),
-        Binding("left_square_bracket", "closer(-1)", "Zoom the map out", key_display="["),
-        Binding("right_square_bracket", "closer(1)", "Zoom the map in", key_display="]"),
+        key("v", "overlay", "Next overlay: value and policy, Q per action, visits, error"),
+        key("left_square_bracket", "closer(-1)", "Zoom the map out", key_display="["),
+        key("right_square_bracket", "closer(1)", "Zoom the map in", key_display="]"),
     ]
 
     def __init__(self, number: int, selection: Selection) -> None:

@@ -1,8 +1,8 @@
 """Taxi's map, in blocks of the largest size that fits."""
 
+from rlplay.scenes.palette import Palette, blend
 from rlplay.scenes.taxi import STOP_COLOURS
 from rlplay.ui.canvas import Canvas, Line, Span, width_of
-from rlplay.ui.palette import Palette, blend
 from rlplay.worlds.gym.taxi import ABOARD, SIZE, STOP_NAMES, Taxi
 
 PASSENGER, DESTINATION = "☻", "⚑"

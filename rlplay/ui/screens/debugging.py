@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input, SelectionList, Static
+from textual.content import Content
+from textual.widgets import Input, OptionList, Static
 
 from rlplay.debugger.breakpoints import READY_MADE, Breakpoint, variables
 from rlplay.errors import UserError
@@ -16,54 +17,59 @@ from rlplay.worlds.world import World
 
 
 class BreakpointsDialog(Dialog[list[Breakpoint]]):
-    DEFAULT_CSS = """
-    BreakpointsDialog SelectionList > .selection-list--button,
-    BreakpointsDialog SelectionList > .selection-list--button-highlighted { color: $panel; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "done"), Binding("down", "app.focus_next")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "done"),
+        Binding("down", "app.focus_next"),
+        Binding("space", "tick"),
+    ]
 
     def __init__(self, world: World, breakpoints: list[Breakpoint]) -> None:
         super().__init__("Breakpoints", "enter adds · ↓ then space ticks · esc closes")
-        self._world, self._active = world, [point.text for point in breakpoints]
+        self._world = world
+        self._ticked = dict.fromkeys(READY_MADE, False) | {point.text: True for point in breakpoints}
 
     def body(self) -> ComposeResult:
         yield Static("Stop after the first step where this is true:")
         yield Input(placeholder="reward < -1 and episode > 10", compact=True)
         yield Static(classes="fault")
-        texts = dict.fromkeys([*READY_MADE, *self._active])
-        options = [
-            (
-                plain(f"{READY_MADE[text]:30}{text}" if text in READY_MADE else text),
-                text,
-                text in self._active,
-            )
-            for text in texts
-        ]
-        yield SelectionList[str](*options, compact=True)
+        yield OptionList(*map(self._row, self._ticked), compact=True)
         yield Static(
             plain(f"Names: {' '.join(variables(self._world))}; abs min max."), classes="muted spaced"
         )
 
-    def _checked(self, text: str) -> Breakpoint | None:
-        point, fault = None, ""
+    def _row(self, text: str) -> Content:
+        box = "[x]" if self._ticked[text] else "[ ]"
+        return plain(f"{box} {READY_MADE[text]:30}{text}" if text in READY_MADE else f"{box} {text}")
+
+    def _checked(self, text: str) -> bool:
+        fault = ""
         try:
-            point = Breakpoint(text, self._world) if text.strip() else None
+            Breakpoint(text.strip() or "0", self._world)
         except UserError as error:
             fault = str(error)
         self.query_one(".fault", Static).update(plain(fault))
-        return point
+        return not fault
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._checked(event.value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        point = self._checked(event.value)
-        if point or not event.value.strip():
-            self.action_done(point)
+        if self._checked(event.value):
+            self._ticked[event.value.strip()] = True
+            self.action_done()
 
-    def action_done(self, added: Breakpoint | None = None) -> None:
-        texts = dict.fromkeys([*self.query_one(SelectionList).selected, *([added.text] if added else [])])
-        self.dismiss([Breakpoint(text, self._world) for text in texts])
+    def on_option_list_option_selected(self) -> None:
+        self.action_tick()
+
+    def action_tick(self) -> None:
+        options = self.query_one(OptionList)
+        if options.highlighted is not None:
+            text = list(self._ticked)[options.highlighted]
+            self._ticked[text] = not self._ticked[text]
+            options.replace_option_prompt_at_index(options.highlighted, self._row(text))
+
+    def action_done(self) -> None:
+        self.dismiss([Breakpoint(text, self._world) for text, on in self._ticked.items() if on and text])
 
 
 class TuneDialog(Dialog[dict[str, str]]):

@@ -13,6 +13,7 @@ from textual.widgets.option_list import Option
 
 from rlplay import catalog
 from rlplay.agents import ALGORITHMS, DEFAULT
+from rlplay.agents.algorithm import Algorithm
 from rlplay.catalog import Source
 from rlplay.debugger import saved
 from rlplay.debugger.recipe import Recipe
@@ -85,9 +86,7 @@ class Picker(Screen[saved.Saved | None]):
                 with Horizontal(id="how"):
                     with Vertical(id="algorithm", classes="box"):
                         yield OptionList(
-                            *(Option(plain(a.title), a.name) for a in ALGORITHMS.values()),
-                            id="algorithms",
-                            compact=True,
+                            *map(self._algorithm_option, ALGORITHMS.values()), id="algorithms", compact=True
                         )
                         yield Static(id="summary")
                     yield Vertical(id="settings", classes="box")
@@ -103,10 +102,19 @@ class Picker(Screen[saved.Saved | None]):
             ]
         )
 
+    def _algorithm_option(self, algorithm: Algorithm) -> Option:
+        """With its summary where there is room for all of them; otherwise that shows below the list."""
+        summary = f"\n{algorithm.summary}" if self._roomy else ""
+        return Option(Content.assemble((algorithm.title, "bold"), (summary, "dim")), algorithm.name)
+
+    @property
+    def _roomy(self) -> bool:
+        return self.app.size.width >= 120 and self.app.size.height >= 9 * len(ALGORITHMS)
+
     def on_mount(self) -> None:
         for box, title in (("worlds", "World"), ("algorithm", "Algorithm"), ("settings", "Settings")):
             self.query_one(f"#{box}").border_title = title
-        levels = sorted(catalog.bundled_levels(), key=lambda name: name != FIRST_WORLD)
+        levels = sorted(catalog.bundled_levels(), key=lambda name: (name != FIRST_WORLD, name))
         wished = self._wishes.source.name if self._wishes.source else FIRST_WORLD
         own = [Option(plain(f" {Path(wished).name}"), wished)] if wished not in (*levels, *KNOWN) else []
         last = [Option(" Resume the last run", str(self._last_run))] if self._last_run.is_file() else []
@@ -153,7 +161,9 @@ class Picker(Screen[saved.Saved | None]):
 
     async def _offer_settings(self) -> None:
         algorithm, box = ALGORITHMS[self._chosen("algorithms")], self.query_one("#settings")
-        self.query_one("#summary", Static).update(plain(algorithm.summary))
+        self.query_one("#summary", Static).update(
+            plain(algorithm.source if self._roomy else algorithm.summary)
+        )
         for form in box.query(SettingsForm):
             self._typed = {
                 name: text for name, text in self._typed.items() if name not in form.names

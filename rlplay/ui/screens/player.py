@@ -3,37 +3,38 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from rlplay.errors import UserError
 from rlplay.parts.settings import SETTINGS, whole, written
 from rlplay.ui import speeds
+from rlplay.ui.keys import key
 from rlplay.ui.screens.dialogs import Ask
 from rlplay.ui.screens.help import HelpScreen, Section, keys_of
 from rlplay.ui.screens.stage import RUNNING, Stage
 
 MOVING: list[BindingType] = [
-    Binding("space", "run", "Run or pause"),
-    Binding("s", "beat", "One beat: choose, act, store, sample or update"),
-    Binding("n", "step", "One step"),
-    Binding("e", "episode", "To the episode's end"),
-    Binding("S", "beat_back", "Back one beat"),
-    Binding("N", "step_back", "Back one step"),
-    Binding("E", "episode_back", "Back to the previous episode's end"),
-    Binding("g", "go_to", "Go to a step or an episode"),
-    Binding("plus,equals_sign", "speed(1)", "Faster", key_display="+"),
-    Binding("minus", "speed(-1)", "Slower", key_display="-"),
-    Binding("F", "flat_out", "Run flat out"),
+    key("space", "run", "Run or pause"),
+    key("s", "beat", "One beat: choose, act, store, sample or update"),
+    key("n", "step", "One step"),
+    key("e", "episode", "To the episode's end"),
+    key("S", "beat_back", "Back one beat"),
+    key("N", "step_back", "Back one step"),
+    key("E", "episode_back", "Back to the previous episode's end"),
+    key("g", "go_to", "Go to a step or an episode"),
+    key("plus,equals_sign", "speed(1)", "Faster", key_display="+"),
+    key("minus", "speed(-1)", "Slower", key_display="-"),
+    key("F", "flat_out", "Run flat out"),
 ]
 LOOKING: list[BindingType] = [
-    Binding("1", "pane(0)", "Choose a pane (or tab)", key_display="1-6"),
-    *(Binding(str(index + 1), f"pane({index})") for index in range(1, 6)),
-    Binding("tab", "next_pane(1)"),
-    Binding("shift+tab", "next_pane(-1)"),
-    Binding("z", "zoom", "Give this pane the whole screen"),
-    Binding("escape", "follow", "Follow the agent again", key_display="esc"),
-    Binding("T", "app.switch_theme", "Light or dark theme"),
-    Binding("question_mark", "help", "Help", key_display="?"),
+    key("1", "pane(0)", "Choose a pane (or tab)", key_display="1-6"),
+    *(key(str(index + 1), f"pane({index})") for index in range(1, 6)),
+    key("tab", "next_pane(1)"),
+    key("shift+tab", "next_pane(-1)"),
+    key("z", "zoom", "Give this pane the whole screen"),
+    key("escape", "follow", "Follow the agent again", key_display="esc"),
+    key("T", "app.switch_theme", "Light or dark theme"),
+    key("question_mark", "help", "Help", key_display="?"),
 ]
 READING = (
     ("●  •", "The agent, and where it has just been."),
@@ -135,7 +136,7 @@ class Player(Stage):
         self.selection.state = self.selection.action = None
         for pane in self.panes:
             pane.cursor = None
-        self.request_paint()
+        self.answer()
 
     def action_help(self) -> None:
         run = self.session.run
@@ -157,7 +158,7 @@ class GreedyPlayer(Player):
     """The policy as it stands, with exploring and learning off."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,G,q", "dismiss", "Back to learning", key_display="esc")
+        key("escape,G,q", "dismiss", "Back to learning", key_display="esc")
     ]
 
     def on_mount(self) -> None:

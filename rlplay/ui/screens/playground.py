@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import ClassVar
 
-from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from rlplay.debugger.breakpoints import Breakpoint
 from rlplay.debugger.moment import Moment
@@ -14,6 +13,7 @@ from rlplay.engine.stepper import FOREVER
 from rlplay.events import UPDATES
 from rlplay.text import counted, number
 from rlplay.ui.driving import Wheel
+from rlplay.ui.keys import key
 from rlplay.ui.panes.buffer import BufferPane, Jump
 from rlplay.ui.predicting import Riddle, approach_update, read_guess
 from rlplay.ui.screens.debugging import BreakpointsDialog, GuessDialog, TuneDialog
@@ -23,24 +23,24 @@ from rlplay.ui.screens.stage import RUNNING
 from rlplay.ui.view import View
 
 DEBUGGING: list[BindingType] = [
-    Binding("b", "breakpoints", "Set breakpoints"),
-    Binding("c", "continue_on", "Continue to the next breakpoint"),
-    Binding("C", "continue_back", "Continue backwards to the previous breakpoint"),
-    Binding("r", "run_to_selected", "Run to the selected state"),
-    Binding("w", "why", "Why this value?"),
-    Binding("W", "watch", "Watch the selected Q(s,a), or stop watching"),
-    Binding("d", "drive", "Drive: choose the actions yourself"),
-    Binding("t", "tune", "Tune α, ε, γ and others from here on"),
-    Binding("P", "predict", "Predict: guess each update before it shows"),
-    Binding("G", "greedy", "Watch the greedy policy, with learning off"),
+    key("b", "breakpoints", "Set breakpoints"),
+    key("c", "continue_on", "Continue to the next breakpoint"),
+    key("C", "continue_back", "Continue backwards to the previous breakpoint"),
+    key("r", "run_to_selected", "Run to the selected state"),
+    key("w", "why", "Why this value?"),
+    key("W", "watch", "Watch the selected Q(s,a), or stop watching"),
+    key("d", "drive", "Drive: choose the actions yourself"),
+    key("t", "tune", "Tune α, ε, γ and others from here on"),
+    key("P", "predict", "Predict: guess each update before it shows"),
+    key("G", "greedy", "Watch the greedy policy, with learning off"),
 ]
 FILES: list[BindingType] = [
-    Binding("o", "app.pick", "Open a world, a level file or a saved run"),
-    Binding("ctrl+s", "app.save", "Save this run"),
-    Binding("m", "app.edit", "Edit this level's map"),
-    Binding("p", "app.window", "Open or close the pygame window"),
-    Binding("ctrl+p", "app.command_palette", "Search all commands"),
-    Binding("q", "app.quit", "Quit"),
+    key("o", "app.pick", "Open a world, a level file or a saved run"),
+    key("ctrl+s", "app.save", "Save this run"),
+    key("m", "app.edit", "Edit this level's map"),
+    key("p", "app.window", "Open or close the pygame window"),
+    key("ctrl+p", "app.command_palette", "Search all commands"),
+    key("q", "app.quit", "Quit"),
 ]
 
 
@@ -239,7 +239,10 @@ class Playground(Player):
             if settings:
                 self.intervene(self.session.tune(settings), "Tuning")
 
-        self.when_still(lambda view: self.app.push_screen(TuneDialog(self.session.run.settings), tune))
+        def ask(view: View | None = None) -> None:
+            self.app.push_screen(TuneDialog(self.session.run.settings), tune)
+
+        ask() if self.worker.idle else self.when_still(ask)
 
     def action_drive(self) -> None:
         self.wheel, self.guesses = None if self.wheel else Wheel(), None
@@ -249,15 +252,17 @@ class Playground(Player):
     def action_steer(self, action: int) -> None:
         self.intervene(self.session.drive(action), "Driving")
 
-    def on_key(self, event: events.Key) -> None:
-        if self.wheel and event.key == "escape":
+    def intercept(self, pressed: str) -> bool:
+        """While the user drives, the wheel has first call on each key."""
+        if self.wheel and pressed == "escape":
             self.action_drive()
-        elif self.wheel and self.wheel.handles(event.key, self.session.run):
-            event.stop()
-            event.prevent_default()
-            if (action := self.wheel.action_for(event.key, self.session.run)) is not None:
+        elif self.wheel and self.wheel.handles(pressed, self.session.run):
+            if (action := self.wheel.action_for(pressed, self.session.run)) is not None:
                 self.action_steer(action)
             self.request_paint()
+        else:
+            return False
+        return True
 
     def action_predict(self) -> None:
         self.guesses, self.wheel = [] if self.guesses is None else None, None

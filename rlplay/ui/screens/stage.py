@@ -79,9 +79,9 @@ class Stage(Screen[None]):
         return self.worker.label == RUNNING
 
     @property
-    def at_rest(self) -> bool:
-        """Nothing is going on, and the screen is up to date."""
-        return self.worker.idle and self.background.idle and not self._paint_pending
+    def drawn(self) -> bool:
+        """The session is at rest, and the screen shows it."""
+        return self.worker.idle and not self._paint_pending
 
     @property
     def pane(self) -> Pane:
@@ -111,7 +111,7 @@ class Stage(Screen[None]):
         self.request_paint()
 
     def on_changed(self, message: Changed) -> None:
-        self.request_paint()
+        self.answer()
 
     def on_call(self, message: Call) -> None:
         message.function()
@@ -148,12 +148,13 @@ class Stage(Screen[None]):
                 x, y, width, height = regions[index]
                 pane.styles.offset, pane.styles.width, pane.styles.height = (x, y), width, height
         self.set_focus(front)
-        self.request_paint()
+        self.answer()
 
     def request_paint(self) -> None:
         """From any thread. While running, frames are spaced out so that learning keeps most of the time."""
         if not self._paint_pending:
-            self._paint_pending = self.post_message(Call(self._paint_when_due))
+            self._paint_pending = True
+            self.post_message(Call(self._paint_when_due))
 
     def _paint_when_due(self) -> None:
         if self.worker.label and perf_counter() < self._frame_due:
@@ -164,8 +165,10 @@ class Stage(Screen[None]):
             self._paint(session)
         self._frame_due = started + max(FRAME_SECONDS, 2.5 * (perf_counter() - started))
 
-    def on_key(self, event: events.Key) -> None:
+    def answer(self) -> None:
+        """Draw the effect of a key at once, without waiting for the next frame's turn."""
         self._frame_due = 0.0
+        self.request_paint()
 
     def view(self) -> View:
         """Call while holding the session, once it is settled."""

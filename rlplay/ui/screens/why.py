@@ -109,7 +109,7 @@ class WhyDialog(Dialog[Cause]):
         options.highlighted = 0 if rows else None
 
     def _cells(self, cause: Cause) -> list[Span]:
-        update, world, palette = cause.update, self._world, self._stage.header.palette
+        update, world = cause.update, self._world
         made_of = f"r {number(update['reward'], 3)}"
         if update["through"] != update["source"]:
             made_of = counted(int(update["through"] - update["source"]) + 1, "reward")
@@ -126,7 +126,7 @@ class WhyDialog(Dialog[Cause]):
             Span(number(cause.after - cause.before, 3) if update["kind"] == FIT else f"{cause.share:.1%}"),
             Span(number(update["target"])),
             Span(made_of),
-            Span(f"from step {update['source']:,}" if update["kind"] in (REPLAY, FIT) else "", palette.muted),
+            Span(f"from step {update['source']:,}" if update["kind"] in (REPLAY, FIT) else ""),
         ]
 
     def _highlighted(self) -> Cause | None:
