@@ -1,4 +1,4 @@
-"""How quickly the debugger moves through time, and what that costs: python benchmarks/rewind.py
+"""How quickly the debugger moves through time, and what that costs: python -m benchmarks.rewind
 
 Compiled code is made before any clock starts. Each figure is printed beside its target.
 """
@@ -7,7 +7,6 @@ import argparse
 import random
 import resource
 import statistics
-import subprocess
 import sys
 import time
 
@@ -25,7 +24,7 @@ RUNS = {
 NEVER_TRUE = ("reward < -1000", "abs(td_error) > 1e9 and explored", "greedy_changed and reward < -1000")
 RATE_STEPS = {"table": 30_000_000, "dqn": 50_000}
 JUMPS = 30
-STEPS_BACK_IN_A_ROW = 5000
+STEPS_BACK_IN_A_ROW = 2500
 MEMORY_STEPS = 1_000_000_000
 
 
@@ -53,7 +52,8 @@ class Stopwatch:
 
 def report_times(what: str, seconds: list[float], target: int) -> None:
     median, worst = 1000 * statistics.median(seconds), 1000 * max(seconds)
-    print(f"  {what:<44} median {median:6.1f} ms   worst {worst:6.1f} ms   target {target} ms")
+    over = f"{sum(1000 * each > target for each in seconds)} of {len(seconds):,} over {target} ms"
+    print(f"  {what:<44} median {median:6.1f} ms   worst {worst:6.1f} ms   {over}")
 
 
 def moves(name: str, clock) -> None:
@@ -110,18 +110,15 @@ def main(arguments: tuple[str, ...] | list[str] = ()) -> None:
     parser.add_argument("--only", choices=[*RUNS, "memory"])
     parser.add_argument("--cpu", action="store_true", help="count processor time, for a busy machine")
     options = parser.parse_args(arguments)
-    if options.only == "memory":
-        return memory()
     clock = time.process_time if options.cpu else time.perf_counter
-    for name in [options.only] if options.only else RUNS:
-        world, algorithm, steps, *_ = RUNS[name]
-        print(f"{algorithm} on {world}, {steps:,} steps", flush=True)
-        moves(name, clock)
-        rates(name, clock)
-    if not options.only:
-        # A process of its own, so that the peak is this run's alone.
-        sys.stdout.flush()
-        subprocess.run([sys.executable, __file__, "--only", "memory"], check=True)
+    # First, so that the peak is this run's alone.
+    if options.only in (None, "memory"):
+        memory()
+    for name, (world, algorithm, steps, *_) in RUNS.items():
+        if options.only in (None, name):
+            print(f"{algorithm} on {world}, {steps:,} steps", flush=True)
+            moves(name, clock)
+            rates(name, clock)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ Each move is a job: a generator that works for a few milliseconds between yields
 look at `moment()`, or abandon the job, whenever the session is `settled`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from time import perf_counter
 
@@ -16,7 +16,7 @@ from rlplay.debugger.history import DETAIL, WINDOW, History
 from rlplay.debugger.moment import Moment, beats_of
 from rlplay.debugger.probes import Probes, next_probe
 from rlplay.debugger.recipe import Interventions, Tune
-from rlplay.debugger.run import Run
+from rlplay.debugger.run import SLICE_SECONDS, Run
 from rlplay.debugger.timeline import Timeline
 from rlplay.engine.state import same
 from rlplay.engine.stepper import FOREVER
@@ -26,6 +26,7 @@ from rlplay.events import Recorder
 Job = Iterator[None]
 
 BLOCK = 8192  # steps recorded at a time
+SLACK = 512  # steps recorded beyond the window, so that the next steps back find theirs ready
 CHUNK_SECONDS = 0.008  # between chances to look, while running
 
 
@@ -51,6 +52,7 @@ class Session:
         self.past_unchecked = past_replays and run.step > 0
         self._rebuilding = self._rebuild_past()
         self._chunk = 1.0
+        self._scout: Run | None = None
         self.plain, self.detailed = run.recorder(BLOCK), run.recorder(BLOCK, BLOCK)
 
     @cached_property
@@ -84,17 +86,26 @@ class Session:
         if step > self.run.step and self.timeline.before(step).step <= self.run.step and self.settled:
             yield from self.play(step, breaking=False)
         elif step != self.run.step or not self.settled:
-            known = min(step, self.furthest)
-            yield from self._arrive(known)
+            stepping_back = 0 < self.run.step - step <= DETAIL
+            yield from self._arrive(min(step, self.furthest))
+            if stepping_back:
+                self._clear_the_way_back()
             yield from self.play(step, breaking=False)
 
-    def play(self, until_step: int = FOREVER, until_episode: int = FOREVER, breaking: bool = True) -> Job:
-        """Forwards, to that many steps or ended episodes, or to a breakpoint."""
+    def play(
+        self,
+        until_step: int = FOREVER,
+        until_episode: int = FOREVER,
+        breaking: bool = True,
+        also: Sequence[Breakpoint] = (),
+    ) -> Job:
+        """Forwards, to that many steps or ended episodes, or to a breakpoint, which may be one of `also`."""
         # A step that was being watched beat by beat ends now, and may itself be a hit.
         self.hit = self._true_now() if breaking and self.beat is not None else None
         self.beat, run = None, self.run
         while run.step < until_step and run.episodes < until_episode and not self.hit:
-            yield from self._play_chunk(until_step, until_episode, self.breakpoints if breaking else [])
+            watching = [*self.breakpoints, *also] if breaking else []
+            yield from self._play_chunk(until_step, until_episode, watching)
             yield
 
     def goto_beat(self, step: int, beat: int) -> Job:
@@ -230,7 +241,7 @@ class Session:
             keeper.forget_after(max(step - 1, self.timeline.begins))
         self.run.restore(self.timeline.before(self._back(step, DETAIL)).snapshot)
         self.run.interventions, self.furthest = interventions, step
-        self.beat = self.hit = None
+        self.beat = self.hit = self._scout = None
         yield from self._arrive(step)
 
     def _true_now(self) -> str | None:
@@ -245,13 +256,20 @@ class Session:
         run, history = self.run, self.history
         while run.step != step or not self.settled:
             known = history.start <= self._back(step, WINDOW) and history.end >= self._back(step, DETAIL)
-            self.timeline.approach(run, self._back(step, DETAIL if known else WINDOW))
+            reach = DETAIL if known else WINDOW + SLACK
+            self.timeline.approach(run, self._back(step, reach))
             history.events_end = -1
             while run.step < step:
-                # Recording more than is needed now makes the next steps back cheap.
-                self._slice(step, FOREVER, [], DETAIL if known else 2 * WINDOW)
+                self._slice(step, FOREVER, [], reach)
                 if run.step < step and not self.settled:
                     yield
+
+    def _clear_the_way_back(self) -> None:
+        """Work a little towards the checkpoint that will be needed once the recorded steps run out."""
+        needed = self._back(self.history.start, SLACK + 1)
+        if needed - self.timeline.before(needed).step > self.run.fast.steps_in(SLICE_SECONDS):
+            self._scout = self._scout or self.run.twin()
+            self.timeline.work_towards(self._scout, needed)
 
     def _play_chunk(self, until_step: int, until_episode: int, watching: list[Breakpoint]) -> Job:
         """About CHUNK_SECONDS of steps. It ends settled."""

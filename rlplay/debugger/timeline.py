@@ -1,6 +1,7 @@
 """The past is rebuilt, not stored: keep checkpoints, and replay from the nearest."""
 
 from bisect import bisect_right, insort
+from collections import deque
 from collections.abc import Iterator
 from time import perf_counter
 from typing import NamedTuple
@@ -37,13 +38,18 @@ def empty(record: Recorder) -> None:
 class Timeline:
     def __init__(self, run: Run) -> None:
         self.checkpoints: list[Checkpoint] = []
-        self._spacing = SPACING_SECONDS
+        self._copy_seconds: deque[float] = deque(maxlen=8)
         self._seconds_since = 0.0
         self._keep(run)
 
     @property
     def begins(self) -> int:
         return self.checkpoints[0].step
+
+    @property
+    def _spacing(self) -> float:
+        # The quickest copy, so that one stall of the machine does not leave a long gap.
+        return max(SPACING_SECONDS, min(self._copy_seconds) / COPYING_SHARE)
 
     def before(self, step: int) -> Checkpoint:
         """The latest at or before `step`."""
@@ -71,6 +77,13 @@ class Timeline:
         if not checkpoint.step <= run.step <= step:
             run.restore(checkpoint.snapshot)
             self._seconds_since = 0.0
+
+    def work_towards(self, scout: Run, step: int) -> None:
+        """One short slice of the work that it takes to have a checkpoint at `step`."""
+        self.approach(scout, step)
+        scout.advance(step, seconds=0.004)
+        if scout.step == step:
+            self._keep(scout)
 
     def replay(self, run: Run, start: int, end: int, record: Recorder) -> Iterator[Recorder]:
         """Play the steps after `start` up to `end` again, filling `record` over and over."""
@@ -101,7 +114,7 @@ class Timeline:
         size = sum(array.nbytes for array in snapshot.values())
         insort(self.checkpoints, Checkpoint(run.step, run.episodes, snapshot, size), key=_step)
         self._thin(run.step)
-        self._spacing = max(SPACING_SECONDS, (perf_counter() - started) / COPYING_SHARE)
+        self._copy_seconds.append(perf_counter() - started)
         self._seconds_since = 0.0
 
     def _thin(self, here: int) -> None:

@@ -28,6 +28,8 @@ def limits(request, monkeypatch):
             monkeypatch.setattr(module, "DETAIL", 3)
         monkeypatch.setattr(history, "_CAPACITY", 48)
         monkeypatch.setattr(sessions, "BLOCK", 7)
+        monkeypatch.setattr(sessions, "SLACK", 4)
+        monkeypatch.setattr(sessions, "SLICE_SECONDS", 0.0)
         monkeypatch.setattr(timeline, "SPACING_SECONDS", 0.0)
         monkeypatch.setattr(timeline, "COPYING_SHARE", 1e9)
         monkeypatch.setattr(timeline, "MOST", 5)
@@ -153,6 +155,23 @@ def test_episode_moves_land_on_episode_boundaries(limits):
         finish(session.goto_episode(episode))
         assert run.step == [0, *ends][episode - 1] + 1
         assert (session.moment().episode, session.moment().record["time"]) == (episode, 1)
+
+
+def test_stepping_back_leaves_a_checkpoint_where_the_recorded_steps_run_out(monkeypatch):
+    monkeypatch.setattr(sessions, "WINDOW", 40)
+    monkeypatch.setattr(sessions, "SLACK", 20)
+    monkeypatch.setattr(sessions, "SLICE_SECONDS", 0.0)
+    monkeypatch.setattr(timeline, "SPACING_SECONDS", np.inf)
+    session = Session(new_run("book"))
+    finish(session.goto(120))
+    session.history.forget_after(0)
+    finish(session.goto(120))
+    for _ in range(20):
+        finish(session.previous_step())
+    # Steps after 60 are recorded. Going back to 99 needs those after 99 - 40 - 20.
+    assert (session.history.start, session.timeline.checkpoints[-1].step) == (60, 39)
+    finish(session.previous_step())
+    assert same(session.run.snapshot(), straight(session.run, 99).snapshot())
 
 
 def test_checkpoints_keep_to_their_budget(monkeypatch):
