@@ -58,8 +58,6 @@ def command(
     if steps is not None and episodes is not None:
         raise click.UsageError("Give --steps or --episodes, not both.")
 
-    import json
-
     from rlplay.cli.progress import Interruption, shown_progress
     from rlplay.debugger.breakpoints import Breakpoint
     from rlplay.debugger.opening import open_run
@@ -100,7 +98,8 @@ def command(
                 outputs.faults.append(str(error))
         results = Results.of(training, give_up=interruption.overdue)
         if as_json:
-            click.echo(json.dumps(results.as_json(), allow_nan=False))
+            for piece in results.json_pieces():
+                click.echo(piece, nl=False)
         else:
             from rlplay.study.run_report import print_results
 

@@ -1,5 +1,6 @@
 """`.rlplay` files: a zip of one JSON document and NumPy arrays. Nothing in one is ever executed."""
 
+import json
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -57,7 +58,8 @@ def save(path: Path, run: Run, breakpoints: Sequence[str] = (), past_replays: bo
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr("run.json", msgspec.json.format(msgspec.json.encode(document)))
+        text = json.dumps(msgspec.to_builtins(document), indent=2, ensure_ascii=False)
+        archive.writestr("run.json", text.encode(errors="replace"))  # a file's name need not be valid text
         for name, array in arrays(run.parts).items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 write_array(member, array, allow_pickle=False)

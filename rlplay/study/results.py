@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from rlplay.debugger.evaluation import Evaluation, evaluating
 from rlplay.debugger.run import Run
 from rlplay.parts.settings import as_json
 from rlplay.study.finding import Finding
+from rlplay.study.pieces import in_pieces
 from rlplay.study.tables import action_values, state_values
 from rlplay.study.training import Training
-from rlplay.text import counted
+from rlplay.text import counted, printable
 
 if TYPE_CHECKING:
     from rlplay.worlds.solver import Solution
@@ -105,10 +106,10 @@ class Results:
         )
         return [replace(finding, severity="warning") for finding in faults]
 
-    def as_json(self) -> dict[str, Any]:
+    def json_pieces(self) -> Iterator[bytes]:
         run, greedy = self.run, self.greedy
-        document: dict[str, Any] = {
-            "env": run.recipe.source.name,
+        fields = {
+            "env": printable(run.recipe.source.name),
             "algorithm": run.algorithm.name,
             "seed": run.recipe.seed,
             "settings": {name: as_json(value) for name, value in run.settings.items()},
@@ -121,7 +122,8 @@ class Results:
             "interrupted": self.interrupted,
             "findings": [asdict(finding) for finding in self.findings],
         }
+        tables: dict[str, Callable[[slice], object]] = {}
         if run.world.kind != "continuous" or self.tabular:
-            document["v"] = state_values(run.world, self.q.max(axis=1))
-            document["q"] = action_values(run.world, self.q)
-        return document
+            tables["v"] = partial(state_values, run.world, self.q.max(axis=1))
+            tables["q"] = partial(action_values, run.world, self.q)
+        return in_pieces(fields, tables, run.world.n_states)

@@ -63,8 +63,8 @@ def _returns(results: Results) -> Table:
     else:
         table.add_row("exploring", "", "", "no episode has ended")
     if greedy:
-        over = counted(greedy.episodes, "trial episode")
-        over += f", {greedy.cut_off:,} at the time limit" if greedy.cut_off else ""
+        over = counted(greedy.episodes, "trial")
+        over += f", {greedy.cut_off:,} out of time" if greedy.cut_off else ""
         table.add_row("greedy", number(greedy.mean_return), number(greedy.mean_length), over)
     else:
         table.add_row("greedy", "", "", "not tried")

@@ -2,6 +2,7 @@ import csv
 import errno
 import json
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -66,7 +67,7 @@ def test_the_summary_shows_settings_both_policies_the_optimum_and_a_map():
     page = invoke("corridor --episodes 30 -s alpha=1 -s epsilon=1 --csv a.csv").stdout
     rows = [" ".join(line.split()) for line in page.splitlines()]
     assert rows[0] == "corridor · Q-learning · seed 0" and rows[1].startswith("gamma=0.9 alpha=1 epsilon=1")
-    assert {"greedy 1 4 100 trial episodes", "S→ → → → +1", "0.729 0.81 0.9 1", "Wrote a.csv"} <= set(rows)
+    assert {"greedy 1 4 100 trials", "S→ → → → +1", "0.729 0.81 0.9 1", "Wrote a.csv"} <= set(rows)
     assert any(row.startswith("exploring 1 ") for row in rows) and "greedy 0.729, optimum 0.729" in page
 
 
@@ -138,12 +139,12 @@ def test_a_breakpoint_ends_results_and_files_on_its_step():
 
 
 def test_a_saved_run_goes_on_for_more_steps_past_its_own_breakpoints():
-    assert run("book -a sarsa -s max_steps=9 --seed 2 --break explored --save a.rlplay")["steps"] == 1
+    assert run("book -a sarsa -s max_steps=9 --seed 2 --break step>0 --save a.rlplay")["steps"] == 1
     run("a.rlplay --steps 99 -a sarsa --seed 2 --save a.rlplay")
     resumed, whole = run("a.rlplay --steps 100"), run("book -a sarsa -s max_steps=9 --seed 2 --steps 200")
     assert resumed | {"train_seconds": 0} == whole | {"train_seconds": 0}
     assert run("a.rlplay --episodes 2")["episodes"] == run("a.rlplay --steps 0")["episodes"] + 2
-    assert saved.read_document(Path("a.rlplay")).breakpoints == ["explored"]
+    assert saved.read_document(Path("a.rlplay")).breakpoints == ["step>0"]
 
 
 def test_settings_tune_a_saved_run_from_where_it_was_saved():
@@ -215,6 +216,18 @@ def test_findings_explain_a_poor_result_without_failing():
     Path("shut.txt").write_text("S . # +1")
     assert codes(run("shut.txt --steps 50 -s max_steps=5")) == ["no-reward", "unreachable-goal"]
     assert codes(run("cliff --steps 50 -s max_steps=5")) == ["greedy-loop"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_level_whose_name_is_not_valid_text_is_saved_all_the_same():
+    Path("caf\udce9.txt").write_text("S.G")
+    assert run("--steps 5 --save a.rlplay", "caf\udce9.txt")["env"] == "caf\ufffd.txt"
+    assert run("a.rlplay --steps 5")["steps"] == 10
+
+
+def test_json_has_every_state_of_a_large_world():
+    result = run("CartPole-v1 -s bins=6 -s max_steps=2 --steps 5")
+    assert len(result["v"]) == len(result["q"]) == 6**4
 
 
 def test_a_levels_name_stays_text():
