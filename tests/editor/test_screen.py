@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from textual import events
 
 from rlplay.catalog import bundled_levels, find
 from rlplay.cli import main
@@ -159,3 +160,11 @@ def test_what_cannot_be_edited_is_refused_with_a_cure(name, cure):
     Path("odd.txt").write_text("SwG")
     result = CliRunner().invoke(main, ["edit", name])
     assert result.exit_code == 2 and cure in result.stderr
+
+
+async def test_keys_typed_in_a_burst_keep_their_order(small):
+    async with editing("a.toml") as user:
+        for key in ("down", "number_sign", "right", "H", "right", "C", "a", "b", "enter"):
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        assert await user.saved() == Path("b.toml")
+        assert user.map == ["S..G", "#HC.", "...."]

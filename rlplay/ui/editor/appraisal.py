@@ -1,5 +1,6 @@
 """What a level under the brush is worth: its faults, or else its optimal values and policy."""
 
+import os
 import pickle
 import sys
 from contextlib import suppress
@@ -66,6 +67,8 @@ def appraise(level: GridLevel, stage: int) -> Appraisal:
 
 def serve() -> None:
     """The child process: answers until its parent closes the pipe."""
+    if sys.platform != "win32":
+        os.nice(5)  # the keys come first
     with suppress(EOFError):
         while True:
             level, stage = pickle.load(sys.stdin.buffer)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rlplay.ui.editor.appraisal import Appraisal
 
 # SciPy keeps the interpreter's lock through a whole search, so a large map needs a process of its own.
-MOST_CELLS_IN_THREAD = 2500
+MOST_CELLS_IN_THREAD = 900
 RESTART_SECONDS = 1.0  # outdated work that has run this long is dropped; a new process costs about as much
 
 Job = tuple[GridLevel, int]  # a level and its stage

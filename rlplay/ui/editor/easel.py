@@ -85,7 +85,7 @@ class Easel(Surface):
         if not plan or not self.bench.show_plan:
             return plain_layer(world)(cells)
         best = plan.best.reshape(plan.v.size, -1)[cells]
-        if self.view.zoom.height == 1:
+        if self.view.zoom.height == 1 or self.view.zoom.width < 5:
             # There is room for an arrow or a letter, and the painter needs to see the start.
             best[np.array([tile.kind == "start" for tile in world.tiles])[world.cells.take(cells)]] = False
         return Layer(np.where(world.terminal[cells], np.nan, plan.v.take(cells)), best)

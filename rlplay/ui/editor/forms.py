@@ -35,7 +35,7 @@ _RULE_HELP = {
 }
 _TILE_HELP = {
     "symbol": "How the map spells the tile. Type a new symbol to make a new tile.",
-    "kind": "floor, wall, start, goal, hole or cliff.",
+    "kind": "floor, wall, start, goal, hole or cliff. Blank: as usual, or else floor.",
     "reward": "Paid on entering, in place of step_reward; with jump, for the jump.",
     "ends": "true or false: whether entering ends the episode.",
     "slip": "The chance of veering on a move from this tile.",
@@ -124,11 +124,7 @@ def tile_form(bench: Bench) -> Form[tuple[GridLevel, str]]:
     """Begins with the brush in hand. Answers with the tile's symbol too."""
     level, stage, brush = bench.level, bench.stage_number, bench.brush
     given = {"symbol": brush, **(definition(brush, bench.stage.tiles) or TileRule()).given()}
-    otherwise = bench.tiles([brush])[0].given()
-    entries = {
-        name: Entry(as_typed(name, given.get(name)), words, as_typed(name, otherwise.get(name)))
-        for name, words in _TILE_HELP.items()
-    }
+    entries = {name: Entry(as_typed(name, given.get(name)), words) for name, words in _TILE_HELP.items()}
 
     def read(texts: dict[str, str]) -> tuple[GridLevel, str]:
         symbol = texts["symbol"]

@@ -1,5 +1,7 @@
 """The editor's keys, from which its help is made."""
 
+from dataclasses import replace
+
 from textual.binding import Binding, BindingType
 
 from rlplay.ui.screens.help import Section, keys_of
@@ -33,7 +35,7 @@ _LEVEL = [
     Binding("t", "tile", "Change what the tile in hand does, or define a new one"),
     Binding("s", "size", "Resize the map"),
     Binding("g", "generate", "Generate a random maze or lake"),
-    Binding("greater_than_sign", "stage(1)", "Show the next timed change, or the last", key_display="> <"),
+    Binding("greater_than_sign", "stage(1)", "The next timed change, or the one before", key_display="> <"),
     Binding("less_than_sign", "stage(-1)"),
     Binding("ctrl+s", "save", "Save"),
     Binding("a", "save(True)", "Save as"),
@@ -47,7 +49,8 @@ _VIEW = [
     Binding("T", "app.switch_theme", "Light or dark theme"),
     Binding("question_mark", "help", "This help", key_display="?"),
 ]
-KEYS: list[BindingType] = [*_PAINTING, *_LEVEL, *_VIEW]
+# With priority a key acts as it is read, so that quick typing keeps its order.
+KEYS: list[BindingType] = [replace(binding, priority=True) for binding in (*_PAINTING, *_LEVEL, *_VIEW)]
 
 HELP: list[Section] = [
     (

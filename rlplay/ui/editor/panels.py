@@ -54,12 +54,14 @@ class Picked(Message):
 
 
 class TileList(Panel):
+    _top = 0  # the first tile on screen
+
     def draw(self, canvas: Canvas) -> None:
         bench, palette = self.bench, canvas.palette
         symbols = bench.brushes
         chosen = symbols.index(bench.brush)
         room = canvas.height - (len(symbols) > canvas.height > 1)
-        top = max(0, min(chosen - room // 2, len(symbols) - room))
+        top = self._top = max(0, chosen + 1 - room, min(self._top, chosen, len(symbols) - room))
         shown = symbols[top : top + room]
         size = min(6, max(width_of([Span(symbol)]) for symbol in shown))
         hues = {"goal": palette.good, "hole": palette.bad, "cliff": palette.bad, "start": palette.state}

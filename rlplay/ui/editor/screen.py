@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import ClassVar, cast
 
 import numpy as np
-from textual import events, work
+from textual import work
 from textual.binding import BindingType
+from textual.keys import key_to_character
 
 from rlplay.catalog import Source
 from rlplay.errors import UserError
@@ -64,10 +65,14 @@ class EditorScreen(Studio):
         continues = self._stroke_changed and not stroke.begins
         self._stroke_changed = self._paint(stroke.cells, stroke.erases, continues) or continues
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key not in self.active_bindings and event.character in self.bench.brushes:
-            self.bench.brush = event.character
-            self.action_paint()
+    def intercept(self, key: str) -> bool:
+        """A tile's own symbol paints it, unless that key has another job."""
+        symbol = key_to_character(key)
+        if key in self.active_bindings or symbol is None or symbol not in self.bench.brushes:
+            return False
+        self.bench.brush = symbol
+        self.action_paint()
+        return True
 
     def action_paint(self) -> None:
         self._paint([self.bench.cursor])
@@ -85,7 +90,7 @@ class EditorScreen(Studio):
 
     def action_move(self, down: int, right: int) -> None:
         self._step(down, right)
-        self.easel.paint()
+        self.repaint()
 
     def action_draw(self, down: int, right: int) -> None:
         self._paint(line(*self._step(down, right)))
@@ -194,8 +199,12 @@ class EditorScreen(Studio):
     def action_help(self) -> None:
         self.app.push_screen(HelpScreen(HELP))
 
-    @work
     async def action_save(self, ask_where: bool = False) -> None:
+        self._save(ask_where)
+        await asyncio.sleep(0)  # lets a dialog open before the next key is read
+
+    @work
+    async def _save(self, ask_where: bool) -> None:
         async with self._filing:
             await saving.save(self._host, self.bench.draft, ask_where)
             self.repaint()
@@ -206,8 +215,9 @@ class EditorScreen(Studio):
             if await saving.may_leave(self._host, self.bench.draft):
                 then()
 
-    def action_leave(self) -> None:
+    async def action_leave(self) -> None:
         self._leave(lambda: self.dismiss(self.bench.draft.last_saved) if self.is_active else None)
+        await asyncio.sleep(0)
 
     def confirm_quit(self) -> None:
         """For ctrl+q, which the app gets before any screen."""

@@ -51,6 +51,7 @@ class Studio(Screen[Path | None]):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self.bench, self.easel = bench, Easel(bench)
+        self.paint_due = False
         self._slow = False  # the appraisal in hand has been out of date for long enough to say so
 
     def compose(self) -> ComposeResult:
@@ -101,6 +102,13 @@ class Studio(Screen[Path | None]):
         self.repaint()
 
     def repaint(self) -> None:
+        """Once, after the keys and strokes that are already waiting."""
+        if not self.paint_due:
+            self.paint_due = True
+            self.call_later(self._paint_all)
+
+    def _paint_all(self) -> None:
+        self.paint_due = False
         self.easel.paint()
         for panel in self.query(Panel):
             panel.paint()
