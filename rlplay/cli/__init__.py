@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +11,10 @@ from rlplay.text import printable
 
 # Each is the function `command` in the module of that name.
 COMMANDS = ("play", "run", "solve", "check", "edit", "list")
+
+
+# Matrices here are small: waking BLAS's threads costs more than they save, and stalls the screen.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 class Commands(click.Group):

@@ -127,21 +127,12 @@ class Playground(Player):
             self.host.say("There are no breakpoints. Set one with b.")
 
     def action_run_to_selected(self) -> None:
-        def job(arrival: Breakpoint) -> Job:
-            usual = self.session.breakpoints
-            self.session.breakpoints = [*usual, arrival]
-            try:
-                playing = self.session.play()
-                next(playing, None)  # it has now taken note of the breakpoints
-            finally:
-                self.session.breakpoints = usual
-            yield from playing
-
         state, world = self.selection.state, self.session.run.world
         if state is None:
             self.host.say("Select a state first, with the arrow keys or a click.")
         else:
-            self.do(job(Breakpoint(f"next_state == {world.label(state)!r}", world)), RUNNING)
+            arrival = Breakpoint(f"next_state == {world.label(state)!r}", world)
+            self.do(self.session.play(also=[arrival]), RUNNING)
 
     def action_why(self) -> None:
         if isinstance(self.pane, BufferPane) and self.pane.row is not None:
