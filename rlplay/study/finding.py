@@ -11,3 +11,4 @@ class Finding:
     code: str  # stable, for scripts
     severity: Severity
     message: str  # what is so, and what to do about it
+    step: int | None = None  # where in a run to look, if one step shows it
