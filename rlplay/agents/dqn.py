@@ -123,18 +123,27 @@ def build(world: World, settings: Settings, seed: int) -> DQN:
     )
 
 
-def default_steps(world: World) -> int:
-    return 100_000
+STEPS = 100_000
+
+_TUNED: dict[str, dict[str, Any]] = {
+    # An agent that never falls forgets why it balances.
+    "CartPole-v1": {"lr": f"0.003..0.00001@{STEPS}", "epsilon": "1..0.2@10000", "target_every": 100},
+    # Untried actions look good only while values are still falling from 0; a slow target prolongs that.
+    "MountainCar-v0": {"epsilon": "1..0.05@10000", "target_every": 1000},
+    "Acrobot-v1": {"epsilon": "1..0.05@10000", "target_every": 1000},
+    # Deliveries are rare until they are learned, and at first only chance makes them.
+    "Taxi-v4": {"lr": f"0.004..0.00001@{STEPS}", "epsilon": "1..0.1@50000"},
+}
 
 
 def defaults(world: World) -> dict[str, Any]:
     finite = {
-        "inputs": "one-hot" if world.n_states <= 200 else "one-hot-coordinates",
         "warmup": 64,
+        "inputs": "one-hot" if world.n_states <= 200 else "one-hot-coordinates",
         "max_steps": short_time_limit(world),
     }
     general = {
-        "lr": f"0.002..0.00001@{default_steps(world)}",
+        "lr": f"0.002..0.00001@{STEPS}",
         "epsilon": "1..0.1@10000",
         "hidden": "64x64",
         "batch": 64,
@@ -144,15 +153,6 @@ def defaults(world: World) -> dict[str, Any]:
         **({"warmup": 1000} if world.axes else finite),
     }
     return general | _TUNED.get(world.name, {})
-
-
-_TUNED: dict[str, dict[str, Any]] = {
-    # An agent that never falls forgets why it balances.
-    "CartPole-v1": {"epsilon": "1..0.3@10000"},
-    # Untried actions look good only while values are still falling from 0; a slow target prolongs that.
-    "MountainCar-v0": {"epsilon": "1..0.05@10000", "target_every": 1000},
-    "Acrobot-v1": {"epsilon": "1..0.05@10000", "target_every": 1000},
-}
 
 
 ALGORITHM = Algorithm(
@@ -173,5 +173,5 @@ ALGORITHM = Algorithm(
     defaults=defaults,
     build=build,
     most_events=lambda settings: settings["batch"] + 4,
-    default_steps=default_steps,
+    default_steps=lambda world: STEPS,
 )

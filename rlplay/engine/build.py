@@ -11,13 +11,14 @@ from filelock import FileLock
 from rlplay.engine.compiler import SOURCE
 
 KEEP_SECONDS = 30 * 24 * 3600
+SUFFIXES = (".loop", ".draft", ".lock", ".log")
 
 
 def sweep(cache: Path) -> None:
     """Code for other versions of the source would pile up for ever. What is still needed is made again."""
     for path in cache.glob("[0-9a-f]" * 24 + ".*"):
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime > KEEP_SECONDS:
+            if path.suffix in SUFFIXES and time.time() - path.stat().st_mtime > KEEP_SECONDS:
                 path.unlink()
 
 

@@ -94,7 +94,9 @@ def test_without_a_compiler_the_interpreter_does_the_job(use_cache, tmp_path, mo
 
 
 def test_only_old_files_of_our_own_are_swept_away(tmp_path):
-    old, new, foreign = (tmp_path / name for name in ("a" * 24 + ".loop", "b" * 24 + ".loop", "notes.log"))
+    old, new, foreign = (
+        tmp_path / name for name in ("a" * 24 + ".loop", "b" * 24 + ".loop", "c" * 24 + ".jpg")
+    )
     for path in (old, new, foreign):
         path.touch()
     for path in (old, foreign):
