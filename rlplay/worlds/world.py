@@ -69,6 +69,7 @@ class World(ABC):
     name: str
     description: str = ""
     kind: Literal["grid", "graph", "discrete", "continuous"]
+    foreign: bool = False  # called through Gymnasium, so known only by what it returns
     gamma: float
     max_steps: int | None = None  # None where the world has no time limit of its own
     actions: tuple[str, ...]  # labels, as in JSON
