@@ -11,6 +11,16 @@ from rlplay.worlds.world import World
 
 # Past this many backups, the optimum's return is found without the time limit.
 MOST_BACKUPS = 20_000_000
+# Past this many outcomes, a world where moves are uncertain takes minutes and gigabytes to solve.
+MOST_UNCERTAIN_OUTCOMES = 300_000
+
+
+def worth_solving(world: World) -> bool:
+    """Whether to solve it unasked."""
+    model = world.model
+    return bool(
+        model and (len(model.pair) <= MOST_UNCERTAIN_OUTCOMES or len(model.pair) == model.available.sum())
+    )
 
 
 @dataclass(frozen=True, eq=False)

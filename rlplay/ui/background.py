@@ -7,7 +7,7 @@ from typing import Any
 
 from rlplay.debugger.evaluation import Evaluation, evaluate
 from rlplay.debugger.run import Run
-from rlplay.study.exact import Exact, exact
+from rlplay.study.exact import Exact, exact, worth_solving
 
 
 class Background:
@@ -37,7 +37,7 @@ class Background:
 
         def work() -> None:
             self._exact[key] = None
-            self._exact[key] = exact(world, gamma, max_steps)
+            self._exact[key] = exact(world, gamma, max_steps) if worth_solving(world) else None
 
         if start and world.model and key not in self._exact:
             self._start("solve", work)

@@ -76,7 +76,7 @@ class BoardView:
         self, shape: tuple[int, ...], width: int, height: int, left: int, follow: Cell | None, narrowest: int
     ) -> None:
         rows, columns = shape
-        tall = max(1, min(height // rows, (width // columns + 1) // 2, 7))
+        tall = max(1, min(height // rows, (width // columns + 1) // 2 if width // columns > 3 else 1, 7))
         fitting = Zoom(max(narrowest, min(width // columns, 3 * tall + (4 if tall > 1 else 1))), tall)
         whole = max(-(-rows // (2 * height)), -(-columns // width))
         strides = sorted({whole, *(2**i for i in range(whole.bit_length()))}, reverse=True)

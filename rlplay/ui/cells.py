@@ -153,9 +153,7 @@ class CellPainter:
         )
         top = y + max(0, height - 2) // 2
         if height > 1 and value == value:
-            self._centred(
-                x, top + 1, fitted(value, min(6, width - (width > 3))), role or palette.text, bool(role)
-            )
+            self._centred(x, top + 1, fitted(value, min(6, width - 1)), role or palette.text, bool(role))
         if tile.text and (not arrows or (height == 1 and tile.kind != "start")):
             self._centred(x, top, tile.text[:width], ink, True)
             return

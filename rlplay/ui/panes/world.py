@@ -70,7 +70,7 @@ class WorldPane(Pane):
         if self.overlay == VISITS:
             self.caption = "updates by state" if moment.tabular else "visits in the buffer"
         elif self.overlay == ERROR and not view.exact:
-            self.caption = "error: still solving"
+            self.caption = "error: no exact values yet"
         layer_for = partial(layer_of, view, self.overlay)
         marks = Marks(agent=moment.position, trail=moment.episode_steps["state"][-TRAIL:].tolist())
         if moment.update is not None and moment.update["kind"] != FIT:
