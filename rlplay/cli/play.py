@@ -1,5 +1,7 @@
 """`rlplay [ENV]`: the app."""
 
+import gc
+import os
 import sys
 from typing import Any
 
@@ -53,7 +55,13 @@ def command(
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError(f"The app needs a terminal. Without one, use: rlplay run {env or 'ENV'}")
 
+    # Textual would hold each change back for up to a sixtieth of a second. The app paces its own frames.
+    os.environ.setdefault("TEXTUAL_FPS", "250")
     from rlplay.ui.app import RlplayApp
+
+    # Searching all that the imports made for garbage would stall the screen now and then.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
     app = RlplayApp(start, breakpoints, goto, window)
     app.run()

@@ -1,5 +1,6 @@
 """Worked out on the side while the app stays responsive: compiled code, exact values, greedy scores."""
 
+import gc
 import threading
 from collections.abc import Callable
 from time import perf_counter
@@ -26,6 +27,7 @@ class Background:
             # The recording loop first: it can stand in for the other one, but not the reverse.
             for stepper in (run.recording, run.fast):
                 stepper.loop.wait()
+                gc.freeze()  # Numba leaves many objects, and searching them for garbage stalls the screen
                 self._changed()
 
         if run.mode == "background":

@@ -81,7 +81,7 @@ class Header(Bar):
             [Span(f" · seed {run.recipe.seed} ", palette.muted)],
         )
         brief = [Span(f" {shortened(Path(run.recipe.source.name).stem, 14)}", bold=True), names[1]]
-        extra = [Span(f"   {note}", palette.updated)] if note else []
+        extra = [Span(f"   {note} ", palette.updated)] if note else []
         layouts = [
             (logo + names + seed + settings + extra, episode + step),
             (logo + names + settings + extra, episode + step),

@@ -19,10 +19,14 @@ class Task:
 
 class Worker:
     def __init__(
-        self, session: Session, changed: Callable[[], None], failed: Callable[[Exception], None]
+        self,
+        session: Session,
+        changed: Callable[[], None],
+        finished: Callable[[], None],
+        failed: Callable[[Exception], None],
     ) -> None:
-        """Both callbacks are made from the worker's thread."""
-        self.session, self._changed, self._failed = session, changed, failed
+        """The callbacks are made from the worker's thread."""
+        self.session, self._changed, self._finished, self._failed = session, changed, finished, failed
         self._tasks: deque[Task] = deque()
         self._chores: deque[Iterator[None]] = deque()
         self._wake = threading.Condition()
@@ -82,7 +86,7 @@ class Worker:
             with self._wake:
                 if done:
                     queue.popleft()
-                self._changed()
+                (self._finished if done else self._changed)()
                 if rest and len(self._tasks) == 1 and not self._closed:
                     self._wake.wait(rest)
 

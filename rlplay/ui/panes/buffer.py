@@ -198,7 +198,10 @@ class BufferPane(Pane):
         starts = starts[starts < len(rows)]
         canvas.text(1, 0, "·" * width, palette.border)
         if len(rows):
-            surprise = np.maximum.reduceat(np.abs(rows["reward"] - _usual_reward(rows)), starts)
+            rewards, usual = np.ascontiguousarray(rows["reward"]), _usual_reward(rows)
+            surprise = np.maximum(
+                np.maximum.reduceat(rewards, starts) - usual, usual - np.minimum.reduceat(rewards, starts)
+            )
             canvas.text(1, 0, bars := sparkline(surprise, 0, surprise.max()), palette.action)
             for place in np.unique(_slots_of(buffer, view.moment.used_ids) * width // capacity).tolist():
                 canvas.text(1 + place, 0, bars[place], palette.updated)

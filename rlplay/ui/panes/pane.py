@@ -44,6 +44,14 @@ class Pane(Surface, can_focus=True):
         self.cursor: int | None = None  # a row; None follows the run
         self.top = 0  # the first row on screen
         self._followed = 0
+        self._had_focus = False
+
+    @property
+    def outdated(self) -> bool:
+        """Its picture is of another size, or has the wrong frame."""
+        return (self.canvas.width, self.canvas.height) != self.size or self._had_focus != (
+            self.screen.focused is self
+        )
 
     def draw(self, canvas: Canvas, view: View) -> None:
         raise NotImplementedError
@@ -61,7 +69,7 @@ class Pane(Surface, can_focus=True):
 
     def _frame(self, canvas: Canvas, tabs: Sequence["Pane"], choose: Callable[["Pane"], None]) -> None:
         palette, right, bottom = canvas.palette, canvas.width - 1, canvas.height - 1
-        focused = self.screen.focused is self
+        focused = self._had_focus = self.screen.focused is self
         colour, lines = (palette.accent, "┏┓┗┛━┃") if focused else (palette.border, "╭╮╰╯─│")
         for x in (0, right):
             canvas.fill(x, 1, 1, bottom - 1, palette.background, lines[5], colour)

@@ -120,7 +120,7 @@ class Player(Stage):
         self.speed = speeds.changed(self.speed, self.session.run.step, direction)
         if self.running:
             self.start()
-        self.request_paint()
+        self.answer()
 
     def action_pane(self, index: int) -> None:
         self.arrange_panes(self.panes[index])

@@ -250,7 +250,7 @@ class Playground(Player):
         elif self.wheel and self.wheel.handles(pressed, self.session.run):
             if (action := self.wheel.action_for(pressed, self.session.run)) is not None:
                 self.action_steer(action)
-            self.request_paint()
+            self.answer()
         else:
             return False
         return True

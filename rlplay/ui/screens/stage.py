@@ -1,6 +1,8 @@
 """A session on screen: the panes, the thread that moves it, and when to draw. Subclasses add keys."""
 
+import asyncio
 from collections.abc import Callable, Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any, cast
 
@@ -41,6 +43,7 @@ BEAT_NAMES = {
 }
 # The greedy policy is tried out once the user has stopped stepping for this long.
 QUIET_SECONDS = 0.25
+RACING_PAINT_SECONDS = 0.007
 
 
 class Call(Message):
@@ -66,8 +69,10 @@ class Stage(Screen[None]):
         self.header, self.keys, self.timeline = Header(), KeyBar(), TimelineBar(self.go_to)
         self.tab, self.zoomed = 2, False
         self.background = Background(self.request_paint)
-        self.worker = Worker(session, self.request_paint, self._failed)
-        self._paint_pending, self._frame_due = False, 0.0
+        self.worker = Worker(session, self.request_paint, self.answer, self._failed)
+        self._pending: set[str] = set()  # why paints are on their way
+        self._frame_due = 0.0
+        self._turns: dict[Pane, float] = {}  # when each may be painted again, while racing
         self._painted_step = -1
 
     @property
@@ -81,7 +86,7 @@ class Stage(Screen[None]):
     @property
     def drawn(self) -> bool:
         """The session is at rest, and the screen shows it."""
-        return self.worker.idle and not self._paint_pending
+        return self.worker.idle and not self._pending
 
     @property
     def pane(self) -> Pane:
@@ -108,7 +113,8 @@ class Stage(Screen[None]):
         self.request_paint()
 
     def on_descendant_focus(self) -> None:
-        self.request_paint()
+        if any(pane.display and pane.outdated for pane in self.panes):
+            self.answer()
 
     def on_changed(self, message: Changed) -> None:
         self.answer()
@@ -129,7 +135,8 @@ class Stage(Screen[None]):
 
     def do(self, job: Iterator[float | None], label: str = "") -> None:
         self.worker.submit(job, label)
-        self._frame_due = 0.0
+        if label:
+            self.answer()
 
     def go_to(self, step: int) -> None:
         self.do(self.session.goto(step), f"going to {step:,}")
@@ -147,28 +154,50 @@ class Stage(Screen[None]):
             if index in regions:
                 x, y, width, height = regions[index]
                 pane.styles.offset, pane.styles.width, pane.styles.height = (x, y), width, height
-        self.set_focus(front)
+        self.set_focus(front, scroll_visible=False)
         self.answer()
 
     def request_paint(self) -> None:
         """From any thread. While running, frames are spaced out so that learning keeps most of the time."""
-        if not self._paint_pending:
-            self._paint_pending = True
+        if "frame" not in self._pending:
+            self._pending.add("frame")
             self.post_message(Call(self._paint_when_due))
 
+    def answer(self) -> None:
+        """From any thread: draw the effect of a key without waiting for the next frame's turn."""
+        if "answer" not in self._pending:
+            self._pending.add("answer")
+            self.post_message(Call(partial(self._paint_now, "answer")))
+
     def _paint_when_due(self) -> None:
-        if self.worker.label and perf_counter() < self._frame_due:
-            self.set_timer(min(0.012, self._frame_due - perf_counter() + 0.001), self._paint_when_due)
-            return
-        self._paint_pending, started = False, perf_counter()
+        if self.worker.label and (wait := self._frame_due - perf_counter()) > 0:
+            asyncio.get_running_loop().call_later(wait, self.from_thread, self._paint_when_due)
+        else:
+            self._paint_now("frame")
+
+    def _paint_now(self, reason: str) -> None:
+        started = perf_counter()
         with self.worker.holding() as session:
-            self._paint(session)
+            self._pending.discard(reason)
+            self._paint(session, answering=reason == "answer")
         self._frame_due = started + max(FRAME_SECONDS, 2.5 * (perf_counter() - started))
 
-    def answer(self) -> None:
-        """Draw the effect of a key at once, without waiting for the next frame's turn."""
-        self._frame_due = 0.0
-        self.request_paint()
+    def _paint_panes(self, view: View, answering: bool) -> None:
+        """While the run races on, panes take turns within a budget, so that no key waits for long."""
+        shared = (
+            self.panes if self.zoomed else [] if is_wide(*self.query_one("#panes").size) else self.panes[2:]
+        )
+        racing = self.worker.label and view.moment.step - self._painted_step > 1
+        deadline = perf_counter() + (0 if answering else RACING_PAINT_SECONDS)
+        for pane in sorted(
+            self.panes, key=lambda pane: (pane is not self.panes[0], self._turns.get(pane, 0))
+        ):
+            started = perf_counter()
+            urgent = pane.outdated or (answering and pane is self.pane)
+            if pane.display and (urgent or not racing or self._turns.get(pane, 0) <= started < deadline):
+                tabbed = pane in shared and pane.size.width >= (92 if self.zoomed else 70)
+                pane.paint(view, shared if tabbed else [pane], self.arrange_panes)
+                self._turns[pane] = started + 12 * (perf_counter() - started)
 
     def view(self) -> View:
         """Call while holding the session, once it is settled."""
@@ -179,22 +208,13 @@ class Stage(Screen[None]):
         greedy = self.background.greedy(moment.run, bool(self.worker.label))
         return View(moment, self.selection, session.probes, exact, greedy)
 
-    def _paint(self, session: Session) -> None:
+    def _paint(self, session: Session, answering: bool) -> None:
         self.timeline.paint(session, f"+/- {self.speed.name}")
         if not session.settled or not self.header.size.width:
             return
         view = self.view()
         self.header.paint(view.moment, self.status(view.moment), self._note())
-        shared = (
-            self.panes if self.zoomed else [] if is_wide(*self.query_one("#panes").size) else self.panes[2:]
-        )
-        for pane in self.panes:
-            if pane.display:
-                pane.paint(
-                    view,
-                    shared if pane in shared and pane.size.width >= 70 + 22 * self.zoomed else [pane],
-                    self.arrange_panes,
-                )
+        self._paint_panes(view, answering)
         self.keys.hints = self.hints()
         self.keys.paint()
         while session.notices:
