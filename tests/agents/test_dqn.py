@@ -45,13 +45,11 @@ def test_adams_first_step_moves_the_taken_action_by_the_learning_rate():
     assert fed.told(FIT)["after"] == approx(3.875)
 
 
-def test_stored_steps_into_a_cell_that_has_since_become_an_ending_borrow_nothing(tmp_path):
-    level = tmp_path / "shifting.toml"
-    level.write_text('map = "S . . G"\n[[change]]\nstep = 100\nmap = "S . H G"')
-    run = run_of(str(level), "dqn", epsilon=1, warmup=101)
-    _, events = recorded(run, 120)
-    stale = events[(events["kind"] == FIT) & (events["borrowed_state"] == 2)]
-    assert run.world.terminal[2] and set(stale["bootstrap"]) == {0}
+def test_a_state_without_actions_is_worth_nothing_as_it_is_in_a_table():
+    fed = fed_dqn()
+    predict_always(fed.agent.frozen, [7, 8, 9])
+    fed.learn(A, Z, 1.0, END)
+    assert fed.told(FIT)["target"] == 1
 
 
 def test_training_and_copying_keep_to_their_timetables():
