@@ -23,8 +23,7 @@ class Inputs(NamedTuple):
         if len(self.middle) > 0:
             self.scale_axes(batch[row], observation)
         else:
-            for place in range(self.size):
-                batch[row, place] = 0.0
+            batch[row].fill(0.0)
             self.set_places(batch, row, state)
 
     def scale_axes(self, out: Floats32, observation: Floats32) -> None:

@@ -34,7 +34,6 @@ class QNetwork(NamedTuple):
         outputs = self.net.last(row + 1).outputs
         for action in range(len(self.actions)):
             if not self.legal[state, action]:
-                # Stored experience can lead to a state that a change in the world has since made an ending.
                 outputs[row, action] = 0.0 if self.terminal[state] else ILLEGAL
         return ActionValues(outputs, row, self.actions)
 
