@@ -10,7 +10,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from rlplay.study.finding_report import print_findings
 from rlplay.study.inspection import Inspection
+from rlplay.study.playtest import Playtest
 from rlplay.text import counted, number, one_line
 from rlplay.worlds.graph import GraphWorld
 from rlplay.worlds.grid import GridWorld, Tile
@@ -28,7 +30,6 @@ _FORMATS = {
     "gymnasium": "a Gymnasium task",
 }
 _STYLES = {"floor": "dim", "start": "bold yellow", "goal": "bold green", "hole": "bold red", "cliff": "red"}
-_STYLES |= {"error": "bold red", "warning": "bold yellow", "note": "cyan"}
 
 
 def print_page(inspection: Inspection) -> None:
@@ -41,9 +42,7 @@ def print_page(inspection: Inspection) -> None:
     for part in (*_pictures(inspection, console.width - 2), _facts(inspection)):
         console.print(Padding(part, (1, 0, 0, 2), expand=False))
     console.print()
-    for finding in inspection.findings:
-        heading = (f"{finding.severity} ({finding.code}): ", _STYLES[finding.severity])
-        console.print(Text.assemble(heading, finding.message), soft_wrap=not console.is_terminal)
+    print_findings(console, inspection.findings)
     if not inspection.findings:
         console.print(Text("No faults found.", "green"))
 
@@ -155,11 +154,20 @@ def _facts(inspection: Inspection) -> Table:
     if inspection.solution:
         limit = ", without the time limit" if inspection.world.max_steps else ""
         facts["Optimal value"] = f"{number(inspection.solution.start_value, 6)} from the start{limit}"
+    facts["Random play"] = _played(inspection.played)
     table = Table.grid(padding=(0, 2, 0, 0))
     for name, fact in facts.items():
         if fact:
             table.add_row(Text(name, "bold"), Text(fact))
     return table
+
+
+def _played(played: Playtest) -> str:
+    if played.mean_return is None:
+        return f"no episode ended in {counted(played.steps, 'step')}"
+    late = f" ({played.cut_off:,} out of time)" if played.cut_off else ""
+    episodes = f"{counted(played.episodes, 'episode')}{late} in {counted(played.steps, 'step')}"
+    return f"{episodes}, mean return {number(played.mean_return)}"
 
 
 def _changes(before: dict[str, Any], changes: list[dict[str, Any]]) -> Iterator[str]:

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from rlplay.arrays import Bools
-from rlplay.study.finding import Finding, Severity
+from rlplay.study.finding import Finding, Severity, gravest_first
 from rlplay.text import counted, one_line
 from rlplay.worlds.grid import GridWorld
 from rlplay.worlds.model import Model
 from rlplay.worlds.reachability import can_finish, reachable
 from rlplay.worlds.solver import Solution
 from rlplay.worlds.world import World
-
-_ORDER = ("error", "warning", "note")
 
 
 def level_findings(world: World, solution: Solution | None) -> list[Finding]:
@@ -27,7 +25,7 @@ def level_findings(world: World, solution: Solution | None) -> list[Finding]:
         *_endless_states(world, world.model, solution, visited),
         *_nothing_to_learn(world, world.model, visited),
     ]
-    return sorted(findings, key=lambda finding: _ORDER.index(finding.severity))
+    return gravest_first(findings)
 
 
 def _listed(world: World, chosen: Bools) -> str:

@@ -1,27 +1,29 @@
 """What a run has come to."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from rlplay.arrays import Floats
 from rlplay.debugger.evaluation import Evaluation, evaluating
 from rlplay.debugger.run import Run
 from rlplay.parts.settings import as_json
-from rlplay.study.finding import Finding
+from rlplay.study.case import Case
+from rlplay.study.diagnosis import diagnose
+from rlplay.study.finding import Finding, gravest_first, merged
+from rlplay.study.foreign_findings import foreign_findings, repeatability_findings
 from rlplay.study.pieces import in_pieces
 from rlplay.study.tables import action_values, state_values
 from rlplay.study.training import Training
-from rlplay.text import counted, printable
+from rlplay.study.value_findings import is_tabular
+from rlplay.text import printable
 
 if TYPE_CHECKING:
     from rlplay.worlds.solver import Solution
 
 LAST_EPISODES = 100
-CHEAP_TO_SOLVE = 50_000  # outcomes in the model
+MOST_REPLAY_SECONDS = 10.0
 
 
 def mean_return(run: Run) -> float | None:
@@ -48,63 +50,31 @@ class Results:
 
     @property
     def tabular(self) -> bool:
-        return hasattr(self.run.agent.q, "values")
+        return is_tabular(self.run)
 
     @cached_property
     def q(self) -> Floats:
         return self.run.action_values()
 
-    @cached_property
+    @property
     def failed(self) -> bool:
-        agent = self.run.agent
-        learned = [self.q[self.run.world.legal]] if self.tabular else [agent.q.net.parameters, agent.loss]
-        return not all(np.isfinite(numbers).all() for numbers in learned)
+        return any(finding.severity == "error" for finding in self.findings)
 
     @cached_property
-    def optimum(self) -> "Solution | None":
-        """For the world and discount now in force, where that takes no time worth mentioning."""
-        model = self.run.world.model
-        if not model or len(model.pair) > CHEAP_TO_SOLVE:
-            return None
-        from rlplay.worlds.solver import solve
+    def _case(self) -> Case:
+        # Finding an onset replays the run up to twice. Someone who pressed Ctrl+C will not wait for that.
+        seconds = 0.5 if self.interrupted else min(1 + 2 * self.train_seconds, MOST_REPLAY_SECONDS)
+        return Case(self.run, self.greedy, replay_seconds=seconds)
 
-        return solve(model, self.run.settings["gamma"])
+    @property
+    def optimum(self) -> "Solution | None":
+        return self._case.optimum
 
     @cached_property
     def findings(self) -> list[Finding]:
-        found = list(self._about_the_run())
-        codes = {finding.code for finding in found}
-        return found + [finding for finding in self._about_the_level() if finding.code not in codes]
-
-    def _about_the_run(self) -> Iterator[Finding]:
-        run, greedy, model = self.run, self.greedy, self.run.world.model
-        if self.failed:
-            message = "Some values are not finite. Lower the step size, or scale the rewards down."
-            yield Finding("not-finite", "error", message)
-        if run.step and not run.tally.place[0]["rewarded"]:
-            message = (
-                f"No reward in {counted(run.step, 'step')}, so there was nothing to learn from. "
-                "Train for longer, or explore more: raise epsilon or q0."
-            )
-            yield Finding("no-reward", "warning", message)
-        if greedy and model and model.terminated.any() and greedy.cut_off == greedy.episodes:
-            message = (
-                "The greedy policy never finished: each try ran into the limit of "
-                f"{counted(run.settings['max_steps'], 'step')}. Train for longer, or lower the step size."
-            )
-            yield Finding("greedy-loop", "warning", message)
-
-    def _about_the_level(self) -> list[Finding]:
-        """These may explain a poor result, but do not make the run a failure."""
-        run = self.run
-        if run.recipe.source.text is None or run.settings["gamma"] != run.world.gamma or not self.optimum:
-            return []
-        from rlplay.study.level_findings import level_findings
-
-        faults = (
-            finding for finding in level_findings(run.world, self.optimum) if finding.severity != "note"
-        )
-        return [replace(finding, severity="warning") for finding in faults]
+        recipe = self.run.recipe
+        unrepeatable = [] if self.interrupted else repeatability_findings(recipe.source, recipe.seed)
+        return gravest_first(merged(foreign_findings(self.run), unrepeatable, diagnose(self._case)))
 
     def json_pieces(self) -> Iterator[bytes]:
         run, greedy = self.run, self.greedy

@@ -11,12 +11,12 @@ from rich.text import Text
 
 from rlplay.arrays import Bools
 from rlplay.parts.settings import written
+from rlplay.study.finding_report import print_findings
 from rlplay.study.results import LAST_EPISODES, Results
 from rlplay.text import counted, number, one_line
 from rlplay.worlds.grid import GridWorld
 
 MAX_MAP_SIDE = 20
-_SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "cyan"}
 
 
 def print_results(results: Results, files: Sequence[Path] = ()) -> None:
@@ -39,9 +39,7 @@ def print_results(results: Results, files: Sequence[Path] = ()) -> None:
         console.print(part)
     if results.findings or files:
         console.print()
-    for finding in results.findings:
-        heading = (f"{finding.severity} ({finding.code}): ", _SEVERITY_STYLES[finding.severity])
-        console.print(Text.assemble(heading, finding.message), soft_wrap=True)
+    print_findings(console, results.findings, "To see it, open this run in the app with --goto")
     for path in files:
         console.print(f"Wrote {one_line(str(path))}", soft_wrap=True)
 

@@ -1,14 +1,19 @@
-"""Worked out on the side while the app stays responsive: compiled code, exact values, greedy scores."""
+"""Worked out on the side while the app stays responsive: compiled code, exact values, scores, findings."""
 
 import gc
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any
 
 from rlplay.debugger.evaluation import Evaluation, evaluate
 from rlplay.debugger.run import Run
+from rlplay.debugger.timeline import Checkpoint
+from rlplay.study.case import Case
+from rlplay.study.diagnosis import diagnose, still_picture
 from rlplay.study.exact import Exact, exact, worth_solving
+from rlplay.study.finding import Finding, gravest_first, merged
+from rlplay.study.foreign_findings import foreign_findings, repeatability_findings
 
 
 class Background:
@@ -18,6 +23,10 @@ class Background:
         self._busy: set[str] = set()
         self._exact: dict[tuple[int, float], Exact | None] = {}
         self._greedy: dict[tuple[int, int], Evaluation] = {}
+        self._findings: dict[tuple[int, int], list[Finding]] = {}
+        self._latest_diagnosed = (0, 0)
+        self._onsets: dict[str, int | None] = {}
+        self._unrepeatable: list[Finding] | None = None
         self._evaluation_due = 0.0
         self._era = 0
         self.latest_greedy: tuple[int, Evaluation] | None = None
@@ -51,20 +60,39 @@ class Background:
             return run.step, known
         return self.latest_greedy if running else None
 
-    def evaluate(self, run: Run, running: bool) -> None:
-        """Call while holding the run."""
+    def findings(self, run: Run) -> list[Finding]:
+        """This step's. Until they are known, the latest diagnosis will do, unless it is of a later step."""
+        key, latest = (self._era, run.step), self._latest_diagnosed
+        if key not in self._findings and latest[0] == self._era and latest[1] < run.step:
+            key = latest
+        found = merged(foreign_findings(run), self._unrepeatable or (), self._findings.get(key, ()))
+        return gravest_first(found)
+
+    def diagnosed(self, run: Run) -> bool:
+        return (self._era, run.step) in self._findings
+
+    def evaluate(
+        self, run: Run, checkpoints: Sequence[Checkpoint], running: bool, asked: bool = False
+    ) -> None:
+        """Try out the greedy policy, and then diagnose the run. Call while holding it."""
         key = self._era, run.step
         # Interpreted, a hundred episodes would take the interpreter away from the screen for seconds.
-        ready = run.learning and "compile" not in self._busy and "evaluate" not in self._busy
+        ready = run.learning and (asked or "compile" not in self._busy) and "evaluate" not in self._busy
         if not ready or key in self._greedy or (running and perf_counter() < self._evaluation_due):
             return
         started, trial = perf_counter(), run.greedy()
+        case = Case(still_picture(run, trial), None, list(checkpoints), onsets=self._onsets)
 
         def work() -> None:
             if len(self._greedy) > 10_000:
                 self._greedy.clear()
-            self._greedy[key] = evaluate(trial)
+                self._findings.clear()
+            self._greedy[key] = case.greedy = evaluate(trial)
             self.latest_greedy = key[1], self._greedy[key]
+            self._changed()
+            if self._unrepeatable is None:
+                self._unrepeatable = repeatability_findings(run.recipe.source, run.recipe.seed)
+            self._findings[key], self._latest_diagnosed = diagnose(case), key
             self._evaluation_due = perf_counter() + max(0.5, 10 * (perf_counter() - started))
 
         self._start("evaluate", work)
@@ -72,7 +100,7 @@ class Background:
     def forget_scores(self) -> None:
         """After an intervention, the same step number is another moment."""
         self._era += 1
-        self.latest_greedy = None
+        self.latest_greedy, self._onsets = None, {}
 
     def _start(self, name: str, work: Callable[[], Any]) -> None:
         def guarded() -> None:

@@ -10,7 +10,7 @@ from rlplay.debugger.moment import Moment
 from rlplay.debugger.session import Session
 from rlplay.parts.schedule import Schedule
 from rlplay.parts.settings import SETTINGS
-from rlplay.text import number
+from rlplay.text import counted, number
 from rlplay.ui.canvas import Line, Span, width_of
 from rlplay.ui.columns import shortened
 from rlplay.ui.surface import Surface
@@ -57,7 +57,7 @@ class KeyBar(Bar):
 class Header(Bar):
     DEFAULT_CSS = "Header { dock: top; }"
 
-    def paint(self, moment: Moment, status: str, note: str) -> None:
+    def paint(self, moment: Moment, status: str, note: str, alarms: int = 0) -> None:
         canvas, run = self.blank(), moment.run
         palette = canvas.palette
         canvas.fill(0, 0, canvas.width, 1, palette.panel)
@@ -95,11 +95,21 @@ class Header(Bar):
             (names, step),
             ([], step),
         ]
+        if alarms:
+            marker = [
+                Span(f" ! {counted(alarms, 'finding')} ", palette.background, True, palette.bad),
+                Span(" "),
+            ]
+            layouts = [(left, marker + right) for left, right in layouts]
         left, right = next(
             (pair for pair in layouts if width_of(pair[0] + pair[1]) < canvas.width), layouts[-1]
         )
         canvas.line(0, 0, left)
-        canvas.line(max(0, canvas.width - width_of(right)), 0, right)
+        canvas.line(x := max(0, canvas.width - width_of(right)), 0, right)
+        if alarms:
+            self.clickable(
+                x, 0, width_of(marker), partial(self.screen.call_later, self.screen.run_action, "findings")
+            )
         self.show(canvas)
 
 

@@ -215,7 +215,7 @@ def test_values_that_are_not_finite_fail_the_run():
 def test_findings_explain_a_poor_result_without_failing():
     Path("shut.txt").write_text("S . # +1")
     assert codes(run("shut.txt --steps 50 -s max_steps=5")) == ["no-reward", "unreachable-goal"]
-    assert codes(run("cliff --steps 50 -s max_steps=5")) == ["greedy-loop"]
+    assert codes(run("cliff --steps 50 -s max_steps=5")) == ["never-ends"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")

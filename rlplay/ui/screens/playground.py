@@ -11,6 +11,7 @@ from rlplay.debugger.provenance import Cause, Question, trace_watched
 from rlplay.debugger.session import Job, Session
 from rlplay.engine.stepper import FOREVER
 from rlplay.events import UPDATES
+from rlplay.study.finding import Finding
 from rlplay.text import counted, number
 from rlplay.ui.driving import Wheel
 from rlplay.ui.keys import key
@@ -18,6 +19,7 @@ from rlplay.ui.panes.buffer import BufferPane, Jump
 from rlplay.ui.predicting import Riddle, approach_update, read_guess
 from rlplay.ui.screens.debugging import BreakpointsDialog, GuessDialog, TuneDialog
 from rlplay.ui.screens.dialogs import Choose
+from rlplay.ui.screens.findings import FindingsDialog
 from rlplay.ui.screens.player import GreedyPlayer, Player
 from rlplay.ui.screens.stage import RUNNING
 from rlplay.ui.view import View
@@ -28,6 +30,7 @@ DEBUGGING: list[BindingType] = [
     key("C", "continue_back", "Continue backwards to the previous breakpoint"),
     key("r", "run_to_selected", "Run to the selected state"),
     key("w", "why", "Why this value?"),
+    key("exclamation_mark", "findings", "Findings: why isn't it learning?", key_display="!"),
     key("W", "watch", "Watch the selected Q(s,a), or stop watching"),
     key("d", "drive", "Drive: choose the actions yourself"),
     key("t", "tune", "Tune α, ε, γ and others from here on"),
@@ -82,7 +85,8 @@ class Playground(Player):
             ("space", "pause" if self.worker.label else "run", "run"),
             ("s", "beat", "beat"), ("n", "step", "step"),
             ("e", "episode", "episode"), ("N", "back", "step_back"), ("w", "why", "why"),
-            ("z", "zoom", "zoom"), ("g", "go to", "go_to"), ("b", "break", "breakpoints"),
+            ("z", "zoom", "zoom"), ("!", "findings", "findings"),
+            ("g", "go to", "go_to"), ("b", "break", "breakpoints"),
             ("d", "drive", "drive"), ("t", "tune", "tune"),
             ("o", "open", "app.pick"), ("P", "predict", "predict"), ("G", "greedy", "greedy"),
             ("ctrl+s", "save", "app.save"), ("ctrl+p", "commands", "app.command_palette"), *last,
@@ -201,6 +205,20 @@ class Playground(Player):
             self.arrange_panes(self.panes[3])
 
         self.when_still(toggle)
+
+    def action_findings(self) -> None:
+        def look() -> list[Finding] | None:
+            with self.worker.holding() as session:
+                run = session.moment().run
+                self.background.evaluate(run, session.timeline.checkpoints, running=False, asked=True)
+                return self.background.findings(run) if self.background.diagnosed(run) else None
+
+        def jump(step: int | None) -> None:
+            if step is not None:
+                self.action_follow()
+                self.go_to(step)
+
+        self.when_still(lambda view: self.app.push_screen(FindingsDialog(view.moment.run.step, look), jump))
 
     def action_greedy(self) -> None:
         self.when_still(lambda view: self.app.push_screen(GreedyPlayer(Session(view.moment.run.greedy()))))

@@ -213,7 +213,8 @@ class Stage(Screen[None]):
         if not session.settled or not self.header.size.width:
             return
         view = self.view()
-        self.header.paint(view.moment, self.status(view.moment), self._note())
+        alarms = sum(found.severity != "note" for found in self.background.findings(view.moment.run))
+        self.header.paint(view.moment, self.status(view.moment), self._note(), alarms)
         self._paint_panes(view, answering)
         self.keys.hints = self.hints()
         self.keys.paint()
@@ -222,7 +223,7 @@ class Stage(Screen[None]):
         self.painted(view.moment)
         self._painted_step = step = view.moment.run.step
         if self.running:
-            self.background.evaluate(session.run, running=True)
+            self.background.evaluate(session.run, session.timeline.checkpoints, running=True)
         elif not view.greedy and self.worker.idle:
             self.set_timer(QUIET_SECONDS, lambda: self._evaluate_if_still_at(step))
 
@@ -231,7 +232,7 @@ class Stage(Screen[None]):
             with self.worker.holding() as session:
                 run = session.moment().run
                 self.background.exact(run)
-                self.background.evaluate(run, running=False)
+                self.background.evaluate(run, session.timeline.checkpoints, running=False)
 
     def _note(self) -> str:
         run = self.session.run

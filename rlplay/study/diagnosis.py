@@ -1,0 +1,44 @@
+"""All that is wrong with a run at its present step. The app and `rlplay run` both ask here."""
+
+import copy
+from dataclasses import replace
+
+from rlplay.debugger.run import Run
+from rlplay.engine.state import mapped
+from rlplay.study.case import Case
+from rlplay.study.finding import Finding, gravest_first, merged
+from rlplay.study.progress_findings import exploration_ended, greedy_loop, never_ends, no_reward
+from rlplay.study.value_findings import broken, input_scales, latest, not_finite, values_diverge
+
+
+def diagnose(case: Case) -> list[Finding]:
+    # Once the numbers are broken, whatever else goes wrong follows from that.
+    checks = (
+        (not_finite, input_scales)
+        if broken(case.run)
+        else (values_diverge, input_scales, no_reward, exploration_ended, never_ends, greedy_loop)
+    )
+    found = [finding for check in checks for finding in check(case)]
+    return gravest_first(merged(found, _about_the_level(case)))
+
+
+def _about_the_level(case: Case) -> list[Finding]:
+    """These may explain a poor result, but do not make the run a failure."""
+    run = case.run
+    if run.recipe.source.text is None or run.settings["gamma"] != run.world.gamma or not case.optimum:
+        return []
+    from rlplay.study.level_findings import level_findings
+
+    faults = (finding for finding in level_findings(run.world, case.optimum) if finding.severity != "note")
+    return [replace(finding, severity="warning") for finding in faults]
+
+
+def still_picture(run: Run, trial: Run) -> Run:
+    """Enough of `run` to diagnose while it moves on. It shares the values of `trial`, its `greedy()`."""
+    agent = trial.agent
+    if hasattr(agent, "buffer"):
+        agent = agent._replace(buffer=latest(run.agent.buffer))
+    tally = mapped(run.tally, lambda part: None if part is run.tally else part.copy())
+    picture = copy.copy(run)
+    picture.parts = run.parts._replace(agent=agent, tally=tally)
+    return picture

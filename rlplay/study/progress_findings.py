@@ -1,0 +1,177 @@
+"""Why a run gets nowhere: it is never paid, its episodes never end, or its policy goes in circles.
+
+Healthy runs start out that way too. So each is a note while the defaults would still be learning, and a
+warning once waiting is no longer the cure.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rlplay.agents.defaults import table_steps
+from rlplay.arrays import Records
+from rlplay.debugger.run import Run
+from rlplay.parts.schedule import Schedule
+from rlplay.study.case import Case
+from rlplay.study.finding import Finding
+from rlplay.study.prospects import shortest_episode, steps_to_reward
+from rlplay.text import counted, number, one_line
+from rlplay.worlds.world import World
+
+FEW_EPISODES, FEW_STEPS = 10, 1000
+LONG_EPISODE = 10_000
+UNLUCKY = 10  # times the average wait for a reward; chance alone does that once in 22,000 runs
+EXPLORING = 0.1  # an ε below this has all but stopped
+LONGEST_CYCLE, MOST_NAMED = 64, 6
+TRIAL_STEPS = 20_000
+
+
+def _has_had_a_try(run: Run) -> bool:
+    return run.episodes >= FEW_EPISODES or run.step >= LONG_EPISODE
+
+
+def _rewarded(run: Run) -> bool:
+    return bool(run.tally.place[0]["rewarded"])
+
+
+def no_reward(case: Case) -> Iterator[Finding]:
+    run, model = case.run, case.run.world.model
+    if _rewarded(run) or not _has_had_a_try(run):
+        return
+    facts = f"No reward in {counted(run.step, 'step')} ({counted(run.episodes, 'episode')})"
+    facts += ", so there was nothing to learn from."
+    cure = "Explore more (raise epsilon or q0), allow longer episodes (max_steps), or reward progress."
+    wait = steps_to_reward(model, run.settings["max_steps"]) if model else np.inf
+    overdue = run.step >= FEW_STEPS or (model is not None and wait == np.inf)
+    if not overdue:
+        return
+    if wait < 1e12:
+        facts += f" Random play finds one about every {counted(round(float(f'{wait:.2g}')), 'step')}."
+    if not run.step < UNLUCKY * wait <= table_steps(run.world):
+        yield Finding("no-reward", "warning", f"{facts} {cure}", run.step)
+    else:
+        yield Finding("no-reward", "note", f"{facts} Train for longer.", run.step)
+
+
+def exploration_ended(case: Case) -> Iterator[Finding]:
+    run, epsilon = case.run, case.run.settings.get("epsilon")
+    if not isinstance(epsilon, Schedule) or epsilon.end >= min(epsilon.start, EXPLORING):
+        return
+    ended = epsilon.origin + epsilon.steps
+    # A run that is being paid now has got over it.
+    if run.step <= ended or not _has_had_a_try(run) or run.tally.latest(100)["earned"].any():
+        return
+    since = "and none has come since"
+    if _rewarded(run):
+        first = case.onset("reward", _rewarded)
+        if first is None or first <= ended:
+            return
+        since = f"which came at step {first:,}. The latest episodes earned nothing"
+    message = (
+        f"Exploration fell to ε = {number(epsilon.end)} by step {ended:,}, before the first reward, {since}. "
+        f"Slow the ramp, as in epsilon={epsilon._replace(steps=10 * run.step)}."
+    )
+    yield Finding("exploration-ended", "warning", message, ended)
+
+
+def _ending_is_the_aim(case: Case, earned: float) -> bool:
+    """Not so in a continuing task, or where lasting is success. `earned` is what not ending brings."""
+    model = case.run.world.model
+    if model is None:
+        return earned < 0
+    if case.optimum and np.isfinite(case.optimum.start_value):
+        return shortest_episode(model, case.optimum.best) < np.inf
+    better_on_offer = earned < 0 or (earned == 0 and model.reward.max() > 0)
+    return bool(better_on_offer) and shortest_episode(model) < np.inf
+
+
+def _alike(returns: Records) -> bool:
+    return len(returns) > 0 and bool(np.ptp(returns) == 0)
+
+
+def never_ends(case: Case) -> Iterator[Finding]:
+    run, world, limit = case.run, case.run.world, case.run.settings["max_steps"]
+    all_cut_off = run.step - run.tally.place[0]["time"] == run.episodes * limit
+    # An episode may also truly end on the last step that the limit allows.
+    if not all_cut_off or (case.greedy and case.greedy.cut_off < case.greedy.episodes):
+        return
+    returns, step = run.tally.latest(100)["earned"], min(limit, run.step)
+    facts = f"No episode has ended in {counted(run.step, 'step')}"
+    if run.episodes:
+        facts += f", except by the time limit of {limit:,} ({counted(run.episodes, 'time')})"
+    if not world.model and world.max_steps is None and "max_steps" not in run.recipe.settings:
+        if run.step >= LONG_EPISODE:
+            cure = "Return terminated=True at an ending; if the task is meant to go on, set max_steps."
+            yield Finding("never-ends", "warning", f"{facts}. {cure}", step)
+        return
+    # Without a model, returns that differ mark a task that is scored by the step, such as Pendulum.
+    if not run.episodes or not (world.model or _alike(returns)):
+        return
+    if not _ending_is_the_aim(case, float(returns.mean())):
+        return
+    if world.model and not run.first_world.changes and (shortest := shortest_episode(world.model)) > limit:
+        cure = f"The nearest ending is {shortest:,.0f} steps from the start: raise max_steps well above that."
+        yield Finding("never-ends", "warning", f"{facts}. {cure}", step)
+    elif run.episodes >= FEW_EPISODES and run.step >= case.usual_steps:
+        cure = "Raise max_steps, explore more (raise epsilon or q0), or reward progress."
+        yield Finding("never-ends", "warning", f"{facts}. {cure}", step)
+    elif run.episodes >= FEW_EPISODES and run.step >= FEW_STEPS:
+        yield Finding("never-ends", "note", f"{facts}. {_patience(case)}", step)
+
+
+def _patience(case: Case) -> str:
+    return f"That can pass: learning here may take {counted(case.usual_steps, 'step')}."
+
+
+def greedy_loop(case: Case) -> Iterator[Finding]:
+    run, greedy = case.run, case.greedy
+    if not greedy or 2 * greedy.cut_off <= greedy.episodes or not _has_had_a_try(run):
+        return
+    ever_ended = run.step - run.tally.place[0]["time"] < run.episodes * run.settings["max_steps"]
+    if not (run.world.model or ever_ended) or not _ending_is_the_aim(case, greedy.mean_return):
+        return
+    cycle = None if run.world.kind == "continuous" else _cycle(run.greedy())
+    if cycle is not None:
+        facts = f"The greedy policy goes round in a loop: {_route(run.world, cycle)}."
+    elif greedy.cut_off == greedy.episodes and ever_ended:
+        facts = "The greedy policy never finishes, though training episodes have."
+    else:
+        return
+    facts += (
+        f" {greedy.cut_off:,} of {counted(greedy.episodes, 'trial')} ran into the time limit of "
+        f"{run.settings['max_steps']:,}."
+    )
+    if run.step < case.usual_steps:
+        yield Finding("greedy-loop", "note", f"{facts} {_patience(case)}", run.step)
+    else:
+        cure = "Train for longer, lower the step size, or see that gamma lets the ending count."
+        yield Finding("greedy-loop", "warning", f"{facts} {cure}", run.step)
+
+
+def _cycle(trial: Run) -> Records | None:
+    """The steps that the first unfinished episode repeats, if it settles into a cycle."""
+    limit = min(trial.settings["max_steps"], TRIAL_STEPS)
+    record = trial.recorder(limit)
+    while trial.step < TRIAL_STEPS:
+        record.used[:] = 0
+        trial.advance(until_episode=trial.episodes + 1, record=record)
+        steps = record.steps[: record.used[0]]
+        if not len(steps):
+            break
+        if not steps[-1]["terminated"]:
+            tail = steps[len(steps) // 2 :]
+            for period in range(1, min(LONGEST_CYCLE, len(tail) // 2) + 1):
+                if np.array_equal(tail["state"][period:], tail["state"][:-period]):
+                    return np.roll(tail[:period], -int(tail["state"][:period].argmin()))
+            break
+    return None
+
+
+def _route(world: World, cycle: Records) -> str:
+    def name(state: int) -> str:
+        return one_line(world.title(int(state)))[:30]
+
+    moves = [f"{name(row['state'])} {one_line(world.action_names[row['action']])[:20]}" for row in cycle]
+    if len(moves) > MOST_NAMED:
+        moves[MOST_NAMED - 1 :] = [f"{len(moves) - MOST_NAMED + 1} more moves"]
+    return f"{', '.join(moves)}, and back at {name(cycle[0]['state'])}"
