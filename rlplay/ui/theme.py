@@ -66,6 +66,10 @@ class ThemedApp(App[None]):
         guards = [screen.confirm_quit for screen in self.screen_stack if hasattr(screen, "confirm_quit")]
         (guards[-1] if guards else self.exit)()
 
+    def action_help_quit(self) -> None:
+        """Ctrl+C quits, as in any other program; Textual would only explain how to."""
+        self.call_later(self.run_action, "quit")
+
     def action_switch_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"
 
