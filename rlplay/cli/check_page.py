@@ -53,7 +53,9 @@ def _pictures(inspection: Inspection, width: int) -> Iterator[RenderableType]:
         yield _transitions(world, solution)
     if not isinstance(world, GridWorld):
         return
-    maps = {"Map": _map(world, None, width), "Best actions": _map(world, solution, width)}
+    maps = {"Map": _map(world, None, width)}
+    if solution:
+        maps["Best actions"] = _map(world, solution, width)
     for step, later in world.changes[:4]:
         if isinstance(later, GridWorld):
             maps[f"From step {step:,}"] = _map(later, None, width)
@@ -154,6 +156,8 @@ def _facts(inspection: Inspection) -> Table:
     if inspection.solution:
         limit = ", without the time limit" if inspection.world.max_steps else ""
         facts["Optimal value"] = f"{number(inspection.solution.start_value, 6)} from the start{limit}"
+    elif inspection.world.model:
+        facts["Optimal value"] = "slow to find in a world this large; rlplay solve will work it out"
     facts["Random play"] = _played(inspection.played)
     table = Table.grid(padding=(0, 2, 0, 0))
     for name, fact in facts.items():

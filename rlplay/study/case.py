@@ -10,6 +10,7 @@ from rlplay.debugger.evaluation import Evaluation
 from rlplay.debugger.run import Run
 from rlplay.debugger.timeline import Checkpoint
 from rlplay.engine.state import Snapshot
+from rlplay.text import counted
 
 if TYPE_CHECKING:
     from rlplay.worlds.solver import Solution
@@ -24,6 +25,7 @@ class Case:
     checkpoints: Sequence[Checkpoint] = ()
     replay_seconds: float = 2.0  # for each search of the past
     onsets: dict[str, int | None] = field(default_factory=dict)  # what searches of this same past have found
+    manner: str = ""  # how the steps were taken, if not by a learner
 
     @cached_property
     def optimum(self) -> "Solution | None":
@@ -38,6 +40,10 @@ class Case:
     @property
     def usual_steps(self) -> int:
         return self.run.algorithm.default_steps(self.run.world)
+
+    @property
+    def effort(self) -> str:
+        return f"{counted(self.run.step, 'step')} {self.manner}".strip()
 
     def onset(self, name: str, holds: Callable[[Run], bool]) -> int | None:
         """The step at which something that holds now began to. None if replaying does not show it in time."""

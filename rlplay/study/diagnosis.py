@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rlplay.debugger.run import Run
 from rlplay.engine.state import mapped
+from rlplay.parts.buffer import Buffer
 from rlplay.study.case import Case
 from rlplay.study.finding import Finding, gravest_first, merged
 from rlplay.study.progress_findings import exploration_ended, greedy_loop, never_ends, no_reward
@@ -19,7 +20,9 @@ def diagnose(case: Case) -> list[Finding]:
         else (values_diverge, input_scales, no_reward, exploration_ended, never_ends, greedy_loop)
     )
     found = [finding for check in checks for finding in check(case)]
-    return gravest_first(merged(found, _about_the_level(case)))
+    found = gravest_first(merged(found, _about_the_level(case)))
+    # Notes counsel patience, which is poor advice beside a real fault.
+    return [finding for finding in found if finding.severity != "note"] or found
 
 
 def _about_the_level(case: Case) -> list[Finding]:
@@ -36,7 +39,7 @@ def _about_the_level(case: Case) -> list[Finding]:
 def still_picture(run: Run, trial: Run) -> Run:
     """Enough of `run` to diagnose while it moves on. It shares the values of `trial`, its `greedy()`."""
     agent = trial.agent
-    if hasattr(agent, "buffer"):
+    if isinstance(getattr(agent, "buffer", None), Buffer):
         agent = agent._replace(buffer=latest(run.agent.buffer))
     tally = mapped(run.tally, lambda part: None if part is run.tally else part.copy())
     picture = copy.copy(run)

@@ -6,6 +6,7 @@ from typing import Any
 from rlplay.catalog import Source
 from rlplay.levelfile import read
 from rlplay.levelfile.summary import summary
+from rlplay.study.exact import worth_solving
 from rlplay.study.finding import Finding, gravest_first, merged
 from rlplay.study.level_findings import level_findings
 from rlplay.study.playtest import Playtest, playtest
@@ -19,7 +20,7 @@ class Inspection:
     world: World
     format: str
     rules: dict[str, Any]
-    solution: Solution | None  # where the world has a model
+    solution: Solution | None  # where the world has a model that is not too costly to solve
     played: Playtest
     findings: list[Finding]
 
@@ -47,7 +48,7 @@ def inspect(source: Source, seed: int = 0) -> Inspection:
     rules = {"gamma": world.gamma, "max_steps": world.max_steps, **source.env_args}
     if reading and reading.level:
         rules = summary(reading.level)
-    solution = solve(world.model, world.gamma) if world.model else None
+    solution = solve(world.model, world.gamma) if world.model and worth_solving(world) else None
     played = playtest(source, world, solution, seed)
     findings = gravest_first(merged(level_findings(world, solution), played.findings))
     if reading:

@@ -15,13 +15,13 @@ from rlplay.worlds.world import World
 
 
 def level_findings(world: World, solution: Solution | None) -> list[Finding]:
-    """The gravest first. `solution` is the optimal one for the world's own gamma, if it has a model."""
-    if world.model is None or solution is None:
+    """The gravest first. `solution` is the optimal one for the world's own gamma, if it is known."""
+    if world.model is None:
         return []
     visited = reachable(world.model)
     findings = [
         *_unreachable_goals(world, visited),
-        *_unbounded_values(world, solution, visited),
+        *(_unbounded_values(world, solution, visited) if solution else ()),
         *_endless_states(world, world.model, solution, visited),
         *_nothing_to_learn(world, world.model, visited),
     ]
@@ -71,7 +71,9 @@ def _unbounded_values(world: World, solution: Solution, visited: Bools) -> Itera
             yield Finding("values-diverge", "error" if matters else "warning", message)
 
 
-def _endless_states(world: World, model: Model, solution: Solution, visited: Bools) -> Iterator[Finding]:
+def _endless_states(
+    world: World, model: Model, solution: Solution | None, visited: Bools
+) -> Iterator[Finding]:
     stuck = ~can_finish(model)
     trapped = stuck & visited
     if not trapped.any():
@@ -82,9 +84,10 @@ def _endless_states(world: World, model: Model, solution: Solution, visited: Boo
     everywhere = np.array_equal(trapped, visited)
     where = "" if everywhere else f" from {counted(int(trapped.sum()), 'state')}: {_listed(world, trapped)}"
     if world.gamma == 1:
-        falls = bool((solution.v[trapped] == -np.inf).any())
+        falls = bool(solution and (solution.v[trapped] == -np.inf).any())
         result = " With gamma 1 the return falls without bound." if falls else ""
-        severity: Severity = "warning" if np.isfinite(solution.start_value) else "error"
+        bounded = np.isfinite(solution.start_value) if solution else not everywhere
+        severity: Severity = "warning" if bounded else "error"
         yield Finding(
             "never-ends", severity, f"No episode can end{where}.{result} Add a way out, or set gamma below 1."
         )

@@ -1,6 +1,6 @@
 """What whole episodes of random play show about a world."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rlplay.catalog import Source
 from rlplay.debugger.evaluation import Evaluation
@@ -38,11 +38,10 @@ def playtest(source: Source, world: World, optimum: Solution | None, seed: int) 
         trials = Evaluation(
             float(played["earned"].mean()), float(played["length"].mean()), len(played), cut_off
         )
-    case = Case(run, trials)
+    case = Case(run, trials, manner="of random play")
     if optimum and run.world is run.first_world:
         case.optimum = optimum
     found = [*no_reward(case), *never_ends(case)]
-    found = [replace(finding, message=f"Random play: {finding.message}") for finding in found]
     if run.world.axes:
         seen = record.observations[: len(steps), 0]
         found += uneven_inputs(run.world, inputs(run.world, ""), seen, steps["step"])

@@ -38,7 +38,7 @@ def no_reward(case: Case) -> Iterator[Finding]:
     run, model = case.run, case.run.world.model
     if _rewarded(run) or not _has_had_a_try(run):
         return
-    facts = f"No reward in {counted(run.step, 'step')} ({counted(run.episodes, 'episode')})"
+    facts = f"No reward in {case.effort} ({counted(run.episodes, 'episode')})"
     facts += ", so there was nothing to learn from."
     cure = "Explore more (raise epsilon or q0), allow longer episodes (max_steps), or reward progress."
     wait = steps_to_reward(model, run.settings["max_steps"]) if model else np.inf
@@ -46,11 +46,11 @@ def no_reward(case: Case) -> Iterator[Finding]:
     if not overdue:
         return
     if wait < 1e12:
-        facts += f" Random play finds one about every {counted(round(float(f'{wait:.2g}')), 'step')}."
+        facts += f" Chance alone brings one about every {counted(round(float(f'{wait:.2g}')), 'step')}."
     if not run.step < UNLUCKY * wait <= table_steps(run.world):
         yield Finding("no-reward", "warning", f"{facts} {cure}", run.step)
     else:
-        yield Finding("no-reward", "note", f"{facts} Train for longer.", run.step)
+        yield Finding("no-reward", "note", f"{facts} Learning will take many times that long.", run.step)
 
 
 def exploration_ended(case: Case) -> Iterator[Finding]:
@@ -96,7 +96,7 @@ def never_ends(case: Case) -> Iterator[Finding]:
     if not all_cut_off or (case.greedy and case.greedy.cut_off < case.greedy.episodes):
         return
     returns, step = run.tally.latest(100)["earned"], min(limit, run.step)
-    facts = f"No episode has ended in {counted(run.step, 'step')}"
+    facts = f"No episode has ended in {case.effort}"
     if run.episodes:
         facts += f", except by the time limit of {limit:,} ({counted(run.episodes, 'time')})"
     if not world.model and world.max_steps is None and "max_steps" not in run.recipe.settings:
@@ -112,15 +112,17 @@ def never_ends(case: Case) -> Iterator[Finding]:
     if world.model and not run.first_world.changes and (shortest := shortest_episode(world.model)) > limit:
         cure = f"The nearest ending is {shortest:,.0f} steps from the start: raise max_steps well above that."
         yield Finding("never-ends", "warning", f"{facts}. {cure}", step)
-    elif run.episodes >= FEW_EPISODES and run.step >= case.usual_steps:
-        cure = "Raise max_steps, explore more (raise epsilon or q0), or reward progress."
-        yield Finding("never-ends", "warning", f"{facts}. {cure}", step)
     elif run.episodes >= FEW_EPISODES and run.step >= FEW_STEPS:
-        yield Finding("never-ends", "note", f"{facts}. {_patience(case)}", step)
+        cure = "raise max_steps, explore more (raise epsilon or q0), or reward progress"
+        yield _in_time(case, "never-ends", f"{facts}.", cure, step)
 
 
-def _patience(case: Case) -> str:
-    return f"That can pass: learning here may take {counted(case.usual_steps, 'step')}."
+def _in_time(case: Case, code: str, facts: str, cure: str, step: int) -> Finding:
+    """A note for as long as the defaults take to learn this world, and after that a warning."""
+    if case.run.step >= case.usual_steps:
+        return Finding(code, "warning", f"{facts} Train for longer, {cure}.", step)
+    patience = f"That can pass: learning here may take {counted(case.usual_steps, 'step')}."
+    return Finding(code, "note", f"{facts} {patience} If it stays, {cure}.", step)
 
 
 def greedy_loop(case: Case) -> Iterator[Finding]:
@@ -141,11 +143,8 @@ def greedy_loop(case: Case) -> Iterator[Finding]:
         f" {greedy.cut_off:,} of {counted(greedy.episodes, 'trial')} ran into the time limit of "
         f"{run.settings['max_steps']:,}."
     )
-    if run.step < case.usual_steps:
-        yield Finding("greedy-loop", "note", f"{facts} {_patience(case)}", run.step)
-    else:
-        cure = "Train for longer, lower the step size, or see that gamma lets the ending count."
-        yield Finding("greedy-loop", "warning", f"{facts} {cure}", run.step)
+    cure = "lower the step size, or raise gamma so that the ending counts"
+    yield _in_time(case, "greedy-loop", facts, cure, run.step)
 
 
 def _cycle(trial: Run) -> Records | None:

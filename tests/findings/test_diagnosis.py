@@ -194,3 +194,12 @@ def test_check_plays_whole_episodes(tmp_path, rules, code, episodes):
 def test_check_raises_no_alarm_about_a_built_in_task(env):
     report = json.loads(CliRunner().invoke(main, ["check", env, "--json"]).stdout)
     assert [found for found in report["findings"] if found["severity"] != "note"] == []
+
+
+def test_check_finds_faults_in_a_world_too_costly_to_solve(tmp_path):
+    rows = ["S" + "." * 199, *["." * 200] * 148, "#" * 200, "G" + "." * 199]
+    path = Path(tmp_path, "level.toml")
+    path.write_text('slip = 0.2\nmap = """\n' + "\n".join(rows) + '\n"""')
+    result = CliRunner().invoke(main, ["check", str(path)])
+    assert result.exit_code == 1
+    assert "error (unreachable-goal)" in result.stdout and "slow to find" in result.stdout

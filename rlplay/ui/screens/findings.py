@@ -19,9 +19,10 @@ class FindingsDialog(Dialog[int]):
 
     DEFAULT_CSS = """
     FindingsDialog OptionList { max-height: 80vh; }
+    FindingsDialog OptionList:focus { background-tint: transparent; }
     FindingsDialog OptionList > .option-list--option { padding: 0 1; }
     FindingsDialog OptionList:focus > .option-list--option-highlighted {
-        background: $panel; color: $foreground; text-style: none;
+        background: $accent 18%; color: $foreground; text-style: none;
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("exclamation_mark", "dismiss(None)")]
