@@ -19,6 +19,7 @@ def arrange(width: int, height: int, world: World, tab: int, zoomed: int | None)
     rows = len(world.cells) if isinstance(world, GridWorld) else 6
     if not is_wide(width, height):
         top, left = min(height, max(11, height * 11 // 20)), width * 19 // 40
+        top = rows + 2 if top < rows + 2 <= height - 8 else top
         regions = {0: Region(0, 0, left, top), 1: Region(left, 0, width - left, top)}
         return regions | {tab: Region(0, top, width, height - top)}
     # A tall map gets two lines a row if the other panes can spare them, for arrows and values both.

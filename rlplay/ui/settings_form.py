@@ -1,5 +1,6 @@
 """Settings to type into, checked as they are typed, with help for the one in hand."""
 
+from collections import ChainMap
 from typing import ClassVar
 
 from textual import events
@@ -15,7 +16,7 @@ from rlplay.ui.screens.dialogs import plain
 SEED = Setting(
     "seed", whole(0, 10**15), "Where all randomness starts from. The same seed gives the same run."
 )
-_KNOWN = {**SETTINGS, "seed": SEED}
+_KNOWN = ChainMap({"seed": SEED}, SETTINGS)
 
 
 class SettingsForm(Vertical):
@@ -23,11 +24,11 @@ class SettingsForm(Vertical):
     SettingsForm { height: auto; }
     SettingsForm > VerticalScroll { height: auto; }
     SettingsForm Horizontal { height: 1; }
-    SettingsForm Label { width: 14; color: $text-muted; }
+    SettingsForm Label { width: 13; color: $text-muted; }
     SettingsForm Input { width: 1fr; background: $background; }
     SettingsForm Input:focus { background: $panel; }
     SettingsForm .wrong { color: $error; }
-    SettingsForm > Static { color: $text-muted; height: 3; }
+    SettingsForm > Static { color: $text-muted; height: auto; max-height: 4; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "app.focus_next"),

@@ -125,6 +125,8 @@ class Working:
     def target(self, update: Any) -> Line:
         palette, name = self.palette, self.algorithm.target
         result = Span(number(update["target"]), bold=True)
+        if np.isnan(update["discount"]):  # a user's agent wrote to the table, and gave no terms
+            return [Span(f"{name} = "), result, Span("  (worked back from the write)", palette.muted)]
         if update["terminated"]:
             return [Span(f"{name} = r = "), result, Span("  (nothing follows)", palette.muted)]
         sum_ = [
@@ -133,8 +135,8 @@ class Working:
             Span(" = "),
             result,
         ]
-        note = "  (cut off, not ended)" if update["truncated"] else ""
-        return self._first_that_fits([*sum_, Span(note, palette.muted)], sum_)
+        note = [Span("  (cut off, not ended)", palette.muted)] if update["truncated"] else []
+        return self._first_that_fits(sum_ + note, sum_)
 
     def _table_updates(self, kind: int) -> list[Entry]:
         shown = self.moment.events
