@@ -2,13 +2,17 @@
 
 import gc
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 from rlplay.debugger.evaluation import Evaluation, evaluate
 from rlplay.debugger.run import Run
+from rlplay.debugger.session import Session
 from rlplay.debugger.timeline import Checkpoint
+from rlplay.errors import UserError
 from rlplay.study.case import Case
 from rlplay.study.diagnosis import diagnose, still_picture
 from rlplay.study.exact import Exact, exact, worth_solving
@@ -17,9 +21,11 @@ from rlplay.study.foreign_findings import foreign_findings, repeatability_findin
 
 
 class Background:
-    def __init__(self, changed: Callable[[], None]) -> None:
-        """`changed` is called from other threads."""
-        self._changed = changed
+    def __init__(
+        self, changed: Callable[[], None], holding: Callable[[], AbstractContextManager[Session]]
+    ) -> None:
+        """Both are called from other threads."""
+        self._changed, self._holding = changed, holding
         self._busy: set[str] = set()
         self._exact: dict[tuple[int, float], Exact | None] = {}
         self._greedy: dict[tuple[int, int], Evaluation] = {}
@@ -65,7 +71,8 @@ class Background:
         key, latest = (self._era, run.step), self._latest_diagnosed
         if key not in self._findings and latest[0] == self._era and latest[1] < run.step:
             key = latest
-        found = merged(foreign_findings(run), self._unrepeatable or (), self._findings.get(key, ()))
+        met = (finding for finding in foreign_findings(run) if (finding.step or 0) <= run.step)
+        found = merged(met, self._unrepeatable or (), self._findings.get(key, ()))
         return gravest_first(found)
 
     def diagnosed(self, run: Run) -> bool:
@@ -82,6 +89,8 @@ class Background:
             return
         started, trial = perf_counter(), run.greedy()
         case = Case(still_picture(run, trial), None, list(checkpoints), onsets=self._onsets)
+        if run.world.foreign:
+            case.turn = partial(self._same_past, case.run)
 
         def work() -> None:
             if len(self._greedy) > 10_000:
@@ -96,6 +105,14 @@ class Background:
             self._evaluation_due = perf_counter() + max(0.5, 10 * (perf_counter() - started))
 
         self._start("evaluate", work)
+
+    @contextmanager
+    def _same_past(self, run: Run) -> Iterator[None]:
+        """A replay shares an outside environment's tape with the session, and an intervention cuts it."""
+        with self._holding() as session:
+            if session.run.interventions is not run.interventions:
+                raise UserError("The past has changed.")
+            yield
 
     def forget_scores(self) -> None:
         """After an intervention, the same step number is another moment."""

@@ -68,7 +68,7 @@ class Stage(Screen[None]):
         self.panes: list[Pane] = [pane(number, self.selection) for number, pane in enumerate(PANES, 1)]
         self.header, self.keys, self.timeline = Header(), KeyBar(), TimelineBar(self.go_to)
         self.tab, self.zoomed = 2, False
-        self.background = Background(self.request_paint)
+        self.background = Background(self.request_paint, lambda: self.worker.holding())
         self.worker = Worker(session, self.request_paint, self.answer, self._failed)
         self._pending: set[str] = set()  # why paints are on their way
         self._frame_due = 0.0
