@@ -5,9 +5,7 @@ from typing import NamedTuple
 from rlplay.agents.algorithm import Agent
 from rlplay.engine.tally import Tally
 from rlplay.events import NoRecorder, Now, Recorder, SoFar, Transition
-from rlplay.worlds.world import CUT_OFF, FAILED, Dynamics
-
-_NO_SIGNAL = (0,)
+from rlplay.worlds.world import Dynamics
 
 
 class Orders(NamedTuple):
@@ -25,7 +23,6 @@ def run_steps(
     place = tally.place[0]
     step, episodes, rewarded = int(place["step"]), int(place["episodes"]), bool(place["rewarded"])
     state, time, earned = int(place["state"]), int(place["time"]), float(place["earned"])
-    signal = getattr(world, "signal", _NO_SIGNAL)
 
     while step < orders.until_step and episodes < orders.until_episode and not record.full():
         step += 1
@@ -33,10 +30,7 @@ def run_steps(
         now = Now(step, orders.learning, orders.driven, orders.driven_next, record)
         choice = agent.act(state, world.observation, now)
         next_state, reward, terminated, slipped = world.step(state, choice.action)
-        if signal[0] == FAILED:
-            step, time = step - 1, time - 1
-            break
-        truncated = (time >= orders.max_steps or bool(signal[0] == CUT_OFF)) and not terminated
+        truncated = time >= orders.max_steps and not terminated
         earned += reward
         t = Transition(
             step,

@@ -1,6 +1,7 @@
 """The evidence that findings about a run are drawn from."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from time import perf_counter
@@ -10,6 +11,7 @@ from rlplay.debugger.evaluation import Evaluation
 from rlplay.debugger.run import Run
 from rlplay.debugger.timeline import Checkpoint
 from rlplay.engine.state import Snapshot
+from rlplay.errors import UserError
 from rlplay.text import counted
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ class Case:
     replay_seconds: float = 2.0  # for each search of the past
     onsets: dict[str, int | None] = field(default_factory=dict)  # what searches of this same past have found
     manner: str = ""  # how the steps were taken, if not by a learner
+    # Entered for each short stretch of replay. It may raise UserError to call the search off.
+    turn: Callable[[], AbstractContextManager[object]] = nullcontext
 
     @cached_property
     def optimum(self) -> "Solution | None":
@@ -48,7 +52,10 @@ class Case:
     def onset(self, name: str, holds: Callable[[Run], bool]) -> int | None:
         """The step at which something that holds now began to. None if replaying does not show it in time."""
         if name not in self.onsets or (self.onsets[name] or 0) > self.run.step:
-            self.onsets[name] = self._search(holds)
+            try:
+                self.onsets[name] = self._search(holds)
+            except UserError:  # as when an outside environment's past is no longer kept
+                self.onsets[name] = None
         return self.onsets[name]
 
     def _search(self, holds: Callable[[Run], bool]) -> int | None:
@@ -59,9 +66,11 @@ class Case:
         low, high, stride, seen = scout.step, self.run.step, 1, False
         while high - low > int(seen):
             target = (low + high) // 2 if seen else min(high, low + stride)
-            scout.advance(target, seconds=max(0.0, deadline - perf_counter()))
-            if scout.step < target:
-                return None
+            while scout.step < target:
+                if perf_counter() > deadline:
+                    return None
+                with self.turn():
+                    scout.advance(target, seconds=0.004)
             if holds(scout):
                 high, seen = target, True
                 scout.restore(good)

@@ -43,5 +43,5 @@ def still_picture(run: Run, trial: Run) -> Run:
         agent = agent._replace(buffer=latest(run.agent.buffer))
     tally = mapped(run.tally, lambda part: None if part is run.tally else part.copy())
     picture = copy.copy(run)
-    picture.parts = run.parts._replace(agent=agent, tally=tally)
+    picture.world, picture.parts = trial.world, run.parts._replace(agent=agent, tally=tally)
     return picture

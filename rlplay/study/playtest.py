@@ -1,14 +1,16 @@
 """What whole episodes of random play show about a world."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rlplay.catalog import Source
 from rlplay.debugger.evaluation import Evaluation
 from rlplay.debugger.recipe import Recipe
 from rlplay.debugger.run import Run
+from rlplay.errors import UserError
 from rlplay.parts.inputs import inputs
 from rlplay.study.case import Case
-from rlplay.study.finding import Finding
+from rlplay.study.finding import Finding, merged
 from rlplay.study.foreign_findings import foreign_findings, repeatability_findings
 from rlplay.study.progress_findings import never_ends, no_reward
 from rlplay.study.value_findings import uneven_inputs
@@ -31,7 +33,8 @@ class Playtest:
 def playtest(source: Source, world: World, optimum: Solution | None, seed: int) -> Playtest:
     run = Run(Recipe(source, "q-learning", {"epsilon": "1"}, seed), "interpreted", world)
     record = run.recorder(STEPS)
-    run.advance(STEPS, EPISODES, record, SECONDS)
+    with suppress(UserError):  # the run keeps an environment's fault, for the findings
+        run.advance(STEPS, EPISODES, record, SECONDS)
     steps, played = record.steps[: record.used[0]], run.tally.latest(EPISODES)
     cut_off, trials = int(steps["truncated"].sum()), None
     if len(played):
@@ -45,7 +48,7 @@ def playtest(source: Source, world: World, optimum: Solution | None, seed: int) 
     if run.world.axes:
         seen = record.observations[: len(steps), 0]
         found += uneven_inputs(run.world, inputs(run.world, ""), seen, steps["step"])
-    found = [*foreign_findings(run), *repeatability_findings(source, seed), *found]
+    found = merged(foreign_findings(run), repeatability_findings(source, seed), found)
     return Playtest(
         run.step, len(played), cut_off, finite_or_none(trials.mean_return) if trials else None, found
     )

@@ -5,12 +5,14 @@ warning once waiting is no longer the cure.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from rlplay.agents.defaults import table_steps
 from rlplay.arrays import Records
 from rlplay.debugger.run import Run
+from rlplay.errors import UserError
 from rlplay.parts.schedule import Schedule
 from rlplay.study.case import Case
 from rlplay.study.finding import Finding
@@ -78,7 +80,7 @@ def _ending_is_the_aim(case: Case, earned: float) -> bool:
     """Not so in a continuing task, or where lasting is success. `earned` is what not ending brings."""
     model = case.run.world.model
     if model is None:
-        return earned < 0
+        return earned < 0 or (earned == 0 and case.run.tally.recent["earned"].max() > 0)
     if case.optimum and np.isfinite(case.optimum.start_value):
         return shortest_episode(model, case.optimum.best) < np.inf
     better_on_offer = earned < 0 or (earned == 0 and model.reward.max() > 0)
@@ -89,17 +91,29 @@ def _alike(returns: Records) -> bool:
     return len(returns) > 0 and bool(np.ptp(returns) == 0)
 
 
-def never_ends(case: Case) -> Iterator[Finding]:
-    run, world, limit = case.run, case.run.world, case.run.settings["max_steps"]
-    all_cut_off = run.step - run.tally.place[0]["time"] == run.episodes * limit
+def _limit_that_cut_all(case: Case) -> int | None:
+    """The time limit, unless some episode of the run has truly ended."""
+    run, greedy, limit = case.run, case.greedy, case.run.settings["max_steps"]
     # An episode may also truly end on the last step that the limit allows.
-    if not all_cut_off or (case.greedy and case.greedy.cut_off < case.greedy.episodes):
+    if greedy and greedy.cut_off < greedy.episodes:
+        return None
+    if run.world.foreign and greedy and run.episodes:  # it may keep a limit of its own, untold
+        limit = min(limit, round(greedy.mean_length))
+    return int(limit) if run.step - run.tally.place[0]["time"] == run.episodes * limit else None
+
+
+def never_ends(case: Case) -> Iterator[Finding]:
+    run, world, limit = case.run, case.run.world, _limit_that_cut_all(case)
+    if limit is None:
         return
     returns, step = run.tally.latest(100)["earned"], min(limit, run.step)
     facts = f"No episode has ended in {case.effort}"
     if run.episodes:
         facts += f", except by the time limit of {limit:,} ({counted(run.episodes, 'time')})"
-    if not world.model and world.max_steps is None and "max_steps" not in run.recipe.settings:
+    limit_was_meant = (
+        world.max_steps or "max_steps" in run.recipe.settings or limit < run.settings["max_steps"]
+    )
+    if not world.model and not limit_was_meant:
         if run.step >= LONG_EPISODE:
             cure = "Return terminated=True at an ending; if the task is meant to go on, set max_steps."
             yield Finding("never-ends", "warning", f"{facts}. {cure}", step)
@@ -129,20 +143,19 @@ def greedy_loop(case: Case) -> Iterator[Finding]:
     run, greedy = case.run, case.greedy
     if not greedy or 2 * greedy.cut_off <= greedy.episodes or not _has_had_a_try(run):
         return
-    ever_ended = run.step - run.tally.place[0]["time"] < run.episodes * run.settings["max_steps"]
+    ever_ended = _limit_that_cut_all(case) is None
     if not (run.world.model or ever_ended) or not _ending_is_the_aim(case, greedy.mean_return):
         return
-    cycle = None if run.world.kind == "continuous" else _cycle(run.greedy())
-    if cycle is not None:
-        facts = f"The greedy policy goes round in a loop: {_route(run.world, cycle)}."
+    trial, cycle = None if run.world.kind == "continuous" else run.greedy(), None
+    with suppress(UserError):  # an outside environment's faults have findings of their own
+        cycle = _cycle(trial) if trial else None
+    if trial and cycle is not None:
+        facts = f"The greedy policy goes round in a loop: {_route(trial.world, cycle)}."
     elif greedy.cut_off == greedy.episodes and ever_ended:
         facts = "The greedy policy never finishes, though training episodes have."
     else:
         return
-    facts += (
-        f" {greedy.cut_off:,} of {counted(greedy.episodes, 'trial')} ran into the time limit of "
-        f"{run.settings['max_steps']:,}."
-    )
+    facts += f" {greedy.cut_off:,} of {counted(greedy.episodes, 'trial')} ran out of time."
     cure = "lower the step size, or raise gamma so that the ending counts"
     yield _in_time(case, "greedy-loop", facts, cure, run.step)
 

@@ -1,1 +1,0 @@
-"""Any Gymnasium environment. Only `making`, `observations`, `actions` and their users import Gymnasium."""
