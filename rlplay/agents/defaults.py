@@ -22,6 +22,8 @@ def round_length(steps: int) -> int:
 
 def table_steps(world: World) -> int:
     """A number of tries for each entry of the table: more where their results vary."""
+    if world.foreign:  # its own Python sets the pace
+        return round_length(0)
     entries = int(np.count_nonzero(world.legal))
     if world.kind == "continuous":
         return round_length(max(2_000_000, 1000 * entries))
@@ -30,7 +32,7 @@ def table_steps(world: World) -> int:
 
 def short_time_limit(world: World) -> int:
     """For agents that can go in circles for long without learning better."""
-    return world.max_steps or min(max(200, 4 * world.n_states), 1_000_000)
+    return world.max_steps or (10_000 if world.foreign else min(max(200, 4 * world.n_states), 1_000_000))
 
 
 def td_defaults(world: World) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rlplay.agents.algorithm import Agent
 from rlplay.engine.tally import Tally
 from rlplay.events import NoRecorder, Now, Recorder, SoFar, Transition
-from rlplay.worlds.world import Dynamics
+from rlplay.worlds.world import CUT_OFF, FAILED, Dynamics, signal_from
 
 
 class Orders(NamedTuple):
@@ -30,7 +30,11 @@ def run_steps(
         now = Now(step, orders.learning, orders.driven, orders.driven_next, record)
         choice = agent.act(state, world.observation, now)
         next_state, reward, terminated, slipped = world.step(state, choice.action)
-        truncated = time >= orders.max_steps and not terminated
+        signal = signal_from(world)
+        if signal == FAILED:
+            step, time = step - 1, time - 1
+            break
+        truncated = (time >= orders.max_steps or signal == CUT_OFF) and not terminated
         earned += reward
         t = Transition(
             step,

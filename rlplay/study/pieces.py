@@ -14,7 +14,8 @@ def in_pieces(
     yield encode(fields)[:-1]
     for name, table in tables.items():
         yield b",%b:{" % encode(name)
-        for first in range(0, n_states, PIECE):
-            yield (b"," if first else b"") + encode(table(slice(first, first + PIECE)))[1:-1]
+        pieces = (encode(table(slice(first, first + PIECE)))[1:-1] for first in range(0, n_states, PIECE))
+        for index, piece in enumerate(filter(None, pieces)):
+            yield (b"," if index else b"") + piece
         yield b"}"
     yield b"}\n"

@@ -39,7 +39,7 @@ class TraceWriter:
         # A network learns from observations, which may be older than the block in hand.
         self._seen: dict[int, list[float]] = {}
         self._memory = 0
-        if run.world.axes and not hasattr(run.agent.q, "values"):
+        if run.world.kind == "continuous" and not hasattr(run.agent.q, "values"):
             buffer = run.agent.buffer
             slots, self._memory = buffer.oldest_first(), len(buffer.rows)
             self._seen = dict(
@@ -68,7 +68,7 @@ class TraceWriter:
         for values, seen in zip(_columns(steps, _STEP_FIELDS), observations, strict=True):
             line = dict(zip(_STEP_FIELDS, values, strict=True))
             line["state"], line["next_state"] = (
-                seen if world.axes else (label(line["state"]), label(line["next_state"]))
+                seen if world.kind == "continuous" else (label(line["state"]), label(line["next_state"]))
             )
             line["action"], line["updates"] = world.actions[line["action"]], updates.get(line["step"], [])
             lines.append(line)

@@ -13,8 +13,9 @@ _ALL = slice(None)
 
 def _rows(world: World, part: slice, *columns: Records) -> Iterator[tuple[Any, ...]]:
     """A state's label and its entry in each column, leaving out a model's hidden states."""
-    labels = map(world.label, range(world.n_states)[part])
-    return zip(labels, *(column[: world.n_states][part].tolist() for column in columns), strict=True)
+    named = world.named[part]
+    labels = map(world.label, compress(range(world.n_states)[part], named))
+    return zip(labels, *(column[: world.n_states][part][named].tolist() for column in columns), strict=True)
 
 
 def state_values(world: World, v: Floats, part: slice = _ALL) -> dict[str, float | None]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Final, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,12 +14,20 @@ from rlplay.worlds.model import Model
 
 MAX_STATES = 1_000_000
 
+CUT_OFF: Final = 1  # the world's own time limit has ended the episode
+FAILED: Final = 2  # the step did not take place
+
 
 class Outcome(NamedTuple):
     next_state: int
     reward: float
     terminated: bool
     slipped: bool  # the world did something other than what the action asked for
+
+
+def signal_from(dynamics: Any) -> int:
+    """CUT_OFF or FAILED, if the latest step left that in a field `signal`. Without one, it compiles away."""
+    return int(dynamics.signal[0]) if hasattr(dynamics, "signal") else 0
 
 
 class Dynamics(Protocol):
@@ -112,6 +120,11 @@ class World(ABC):
         """[state]: no action is ever taken there, and its value is 0."""
         return np.zeros(self.n_states, np.bool_)
 
+    @property
+    def named(self) -> Bools:
+        """[state]: False for numbers that are still free for states yet to be met."""
+        return np.broadcast_to(True, self.n_states)
+
     @cached_property
     def coordinates(self) -> Ints:
         """[state, k]: each state as a few small numbers from 0, such as row and column."""
@@ -124,6 +137,14 @@ class World(ABC):
     def centres(self, states: Ints) -> Floats32:
         """[state, axis]: the observation in the middle of each bin."""
         return np.zeros((len(states), 0), np.float32)
+
+    def for_run(self) -> "World":
+        """What a new run works with: a copy, where the world keeps anything about the run."""
+        return self
+
+    def for_trial(self) -> "World":
+        """Likewise, for trying out a run's policy without disturbing it."""
+        return self
 
     def with_bins(self, bins: tuple[int, ...]) -> "World":
         """The same continuous world, cut up differently."""

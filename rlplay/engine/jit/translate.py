@@ -19,6 +19,8 @@ from rlplay.compilable import MARKED
 from rlplay.engine.jit import stored
 from rlplay.engine.loop import run_steps
 from rlplay.parts import linear
+from rlplay.worlds.foreign.dynamics import call_back
+from rlplay.worlds.world import signal_from
 
 # Without the runtime there is no reference counting, which would otherwise dominate a tabular step.
 # Division by zero gives infinity, as it does in NumPy, instead of a check before each division.
@@ -28,17 +30,17 @@ _INLINED = {**_OPTIONS, "forceinline": True}
 _taught: set[object] = set()
 
 
-def _teach(function: Callable[..., Any]) -> None:
+def teach(function: Callable[..., Any], options: dict[str, Any] = _INLINED) -> None:
     if function not in _taught:
         _taught.add(function)
-        overload(function, strict=False, jit_options=_INLINED)(lambda *args: function)
+        overload(function, strict=False, jit_options=options)(lambda *args: function)
 
 
 def _teach_marked() -> None:
     for marked in MARKED:
         for member in vars(marked).values() if isinstance(marked, type) else [marked]:
             if isinstance(member, FunctionType) and not member.__name__.startswith("__"):
-                _teach(member)
+                teach(member)
 
 
 @cache
@@ -161,6 +163,27 @@ def _overload_matmul(*args: Any) -> Any:
             _sgemm((how_b, how_a, columns, rows, inner, one, b, b_width, a, a_width, zero, out, columns))
 
     return call
+
+
+@overload(signal_from, strict=False, jit_options=_INLINED)
+def _overload_signal_from(dynamics: Any) -> Any:
+    return (lambda dynamics: dynamics.signal[0]) if "signal" in dynamics.fields else lambda dynamics: 0
+
+
+@type_callable(call_back)
+def _type_call_back(context: Any) -> Any:
+    return lambda address, request: types.void
+
+
+@lower_builtin(call_back, types.Integer, types.Integer)
+def _lower_call_back(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    address, request = (
+        context.cast(builder, value, kind, types.int64)
+        for value, kind in zip(args, signature.args, strict=True)
+    )
+    prototype = ir.FunctionType(ir.VoidType(), [request.type])
+    builder.call(builder.inttoptr(address, prototype.as_pointer()), [request])
+    return context.get_dummy_value()
 
 
 def assume_no_negative_indices() -> None:

@@ -66,6 +66,11 @@ _TASKS = {
 KNOWN = {name: task.description for name, task in _TASKS.items()}
 
 
+def is_built_in(name: str, env_args: dict[str, Any]) -> bool:
+    """With an argument that rlplay does not model, even a known task is left to Gymnasium."""
+    return name in _TASKS and set(env_args) <= set(_TASKS[name].defaults.__struct_fields__)
+
+
 def make_known(name: str, env_args: dict[str, Any] | None = None) -> World:
     if name not in _TASKS:
         raise UserError(f"{name}: no such Gymnasium task is built in. {suggest(name, KNOWN)}")

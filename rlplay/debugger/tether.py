@@ -1,0 +1,64 @@
+"""What a run has to do differently when its world is called through Gymnasium."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from rlplay.engine.state import is_part
+from rlplay.engine.tally import Tally
+from rlplay.events import NONE
+from rlplay.parts.buffer import Buffer
+from rlplay.parts.exploration import EpsilonGreedy
+from rlplay.parts.values import ILLEGAL
+from rlplay.worlds.foreign.dynamics import ForeignDynamics, reader_of
+from rlplay.worlds.foreign.output import turn
+
+
+def _parts(part: Any) -> Iterator[Any]:
+    if is_part(part):
+        yield part
+        for field in part:
+            yield from _parts(field)
+
+
+class Tether:
+    def __init__(self, dynamics: ForeignDynamics, agent: Any, tally: Tally, follows: bool) -> None:
+        self._dynamics, self._agent, self._tally = dynamics, agent, tally
+        self._reader = reader_of(dynamics)
+        self.host, self._reader.follows = self._reader.host, follows
+        tables: list[Any] = [getattr(part, "values", ()) for part in _parts(agent)]
+        self._reader.tables = [t for t in tables if np.shape(t) == self.host.world.legal.shape]
+
+    @property
+    def position(self) -> int:
+        """Of the tape's next row."""
+        return int(self._dynamics.cursor[0])
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Around a slice of the loop."""
+        with turn(self.host.log):
+            try:
+                yield
+                while self._reader.broke:
+                    self._drop_episode()
+            finally:
+                self._reader.settle()
+
+    def mark_illegal(self) -> None:
+        """A checkpoint does not know the masks of states that were first met after it."""
+        if self.host.world.states.masked:
+            for table in self._reader.tables:
+                table[~self.host.world.legal] = ILLEGAL
+
+    def _drop_episode(self) -> None:
+        self._reader.broke = False
+        for part in _parts(self._agent):
+            if isinstance(part, EpsilonGreedy):
+                part.promise["step"] = NONE
+        if isinstance(episode := getattr(self._agent, "episode", None), Buffer):
+            episode.added[0] = 0
+        place = self._tally.place[0]
+        place["state"], place["time"], place["earned"] = self._dynamics.reset(), 0, 0.0

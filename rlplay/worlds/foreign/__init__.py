@@ -1,0 +1,1 @@
+"""Any Gymnasium environment. Only `making`, `observations`, `actions` and their users import Gymnasium."""

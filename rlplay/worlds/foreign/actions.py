@@ -1,0 +1,82 @@
+"""An action space as a numbered list."""
+
+import math
+import reprlib
+from itertools import product
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from rlplay.errors import UserError
+from rlplay.text import number
+from rlplay.worlds.foreign.faults import Fault
+
+MOST_ACTIONS = 4096
+
+
+def default_levels(space: Any) -> tuple[int, ...]:
+    """For each number of a Box. The counts are odd, so that the middle is among the levels."""
+    size = int(np.prod(space.shape)) if isinstance(space, spaces.Box) else 0
+    return (5 if size <= 2 else 3,) * size
+
+
+class Actions:
+    def __init__(self, name: str, space: Any, levels: tuple[int, ...]) -> None:
+        self._space = space
+        self._counts = _counts(name, space, levels)
+        if math.prod(self._counts) > MOST_ACTIONS:
+            cure = "Use fewer bins, or offer" if levels else "Offer"
+            raise UserError(
+                f"{name}: its actions make more than the limit of {MOST_ACTIONS:,} choices. "
+                f"{cure} fewer through an ActionWrapper."
+            )
+        options: list[Any]
+        if isinstance(space, spaces.Box):
+            ends = zip(space.low.ravel().tolist(), space.high.ravel().tolist(), levels, strict=True)
+            options = [np.linspace(low, high, n) if n > 1 else [(low + high) / 2] for low, high, n in ends]
+        else:
+            starts = np.ravel(getattr(space, "start", [0] * len(self._counts))).tolist()
+            options = [range(start, start + n) for start, n in zip(starts, self._counts, strict=True)]
+        rows = np.array(list(product(*options))).astype(space.dtype)
+        self.labels = tuple(
+            ",".join(number(x, 6) if levels else str(x) for x in row) for row in rows.tolist()
+        )
+        self.is_plain_number = isinstance(space, spaces.Discrete)
+        self._values = rows[:, 0].tolist() if self.is_plain_number else list(rows.reshape(-1, *space.shape))
+
+    def value(self, action: int) -> Any:
+        """What the environment is given. An array is a copy, which it is free to edit."""
+        return self._values[action] if self.is_plain_number else self._values[action].copy()
+
+    def mask(self, given: Any) -> bytes:
+        """`info["action_mask"]` as a byte for each action. A MultiDiscrete may have a mask for each part."""
+        try:
+            if isinstance(given, tuple | list) and np.ndim(given[0]):
+                parts = np.meshgrid(*given, indexing="ij")
+                given = np.all(parts, axis=0)
+            mask = np.asarray(given).astype(np.bool_).tobytes()
+        except (TypeError, ValueError, IndexError):
+            mask = b""
+        if len(mask) != len(self._values):
+            raise Fault(
+                "bad-mask",
+                f'info["action_mask"] is {reprlib.repr(given)}. It needs a 0 or 1 for each of the '
+                f"{len(self._values)} actions.",
+            )
+        return mask
+
+
+def _counts(name: str, space: Any, levels: tuple[int, ...]) -> list[int]:
+    if isinstance(space, spaces.Discrete):
+        return [int(space.n)]
+    if isinstance(space, spaces.MultiDiscrete):
+        return [int(count) for count in space.nvec.ravel()]
+    if isinstance(space, spaces.MultiBinary):
+        return [2] * int(np.prod(space.shape))
+    if isinstance(space, spaces.Box) and space.is_bounded():
+        return list(levels)
+    raise UserError(
+        f"{name}: cannot choose actions from {reprlib.repr(space)}. Use Gymnasium's Discrete, MultiDiscrete "
+        "or MultiBinary, or a Box with finite bounds, which `bins` cuts into levels."
+    )

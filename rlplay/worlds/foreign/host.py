@@ -1,0 +1,103 @@
+"""One run's environment and tape. All twins of the run share it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rlplay.errors import UserError
+from rlplay.worlds.foreign.faults import Fault
+from rlplay.worlds.foreign.output import Log, turn
+from rlplay.worlds.foreign.tape import BREAK, HEAD, LOST, TERMINATED, Tape
+
+if TYPE_CHECKING:
+    from rlplay.worlds.foreign.instance import Answer, Instance
+    from rlplay.worlds.foreign.viewer import Viewer
+    from rlplay.worlds.foreign.world import ForeignWorld
+
+# A short past is played again whole, for environments that remember things between episodes.
+SHORT_PAST = 20_000
+
+
+class Host:
+    def __init__(self, world: "ForeignWorld", log: Log | None, trial_of: "Host | None" = None) -> None:
+        self.world, self.log, self.trial_of = world, log, trial_of
+        self.tape = Tape(len(world.axes))
+        self.live: Instance | None = None
+        self.fault: Fault | None = None
+        self.trial_fault: Fault | None = None  # met while trying out the greedy policy
+        self.stray: tuple[int, str] | None = None  # the first observation outside its space, and its step
+        self.full_at: int | None = None  # the step at which the table ran out of rows
+        self.breaks: list[int] = []  # the steps after which an episode could not be picked up again
+        self.notices: list[str] = []
+        self.endings = 0  # true ones, as against time limits
+
+    @cached_property
+    def viewer(self) -> "Viewer":
+        from rlplay.worlds.foreign.viewer import Viewer
+
+        return Viewer(self)
+
+    def extend(self, position: int, step: int, request: int) -> "Answer":
+        """Ask the environment itself. The answer takes the place of all rows from `position` on."""
+        tape, live = self.tape, self.live
+        if position < tape.end:
+            tape.cut(position)
+            self.fault = None
+        elif self.fault:
+            raise self.fault
+        if self.log:
+            self.log.step = step
+        try:
+            if live is None or live.position != position:
+                live = self._pick_up(position, request)
+            answer = live.answer(request) if live else self._break(step)
+        except UserError as error:
+            self.fault = error if isinstance(error, Fault) else Fault("environment-error", str(error))
+            self.fault.step = step + (request < 0)
+            self.close()
+            if request >= 0:
+                raise self.fault from None
+            # The step before this reset did take place, and must be able to again.
+            live, answer = None, self._blank(LOST)
+        reward, state, flags, observation = answer
+        tape.append(HEAD.pack(step - (flags == BREAK), request, reward, state, flags) + observation)
+        if live:
+            live.position = position + 1
+            if live.stray and not self.stray:
+                self.stray = step, live.stray
+        self.endings += flags == TERMINATED
+        if observation and self.world.states.overflowed and self.full_at is None:
+            self.full_at = step
+        return answer
+
+    def _pick_up(self, position: int, request: int) -> "Instance | None":
+        """A fresh instance, brought to `position` by the same seeds and actions. None if it goes astray."""
+        tape = self.tape
+        episode = position if request < 0 else tape.episode_start(position - 1)
+        starts = [0, episode] if position <= SHORT_PAST else [episode, 0]
+        for start in dict.fromkeys(starts):
+            self.close()
+            if start is not None and start >= tape.start:
+                self.live = self.world.instance()
+                self.live.position = start
+                with turn(None):
+                    if self.live.follows(tape, position):
+                        return self.live
+        self.close()
+        return None
+
+    def _break(self, step: int) -> "Answer":
+        self.breaks.append(step - 1)
+        self.notices.append(
+            f"The same seed and actions did not bring the environment back to step {step - 1:,}, so the run "
+            "goes on from a new episode. What it learned is intact."
+        )
+        return self._blank(BREAK)
+
+    def _blank(self, flags: int) -> "Answer":
+        return 0.0, 0, flags, bytes(self.tape.width - HEAD.size)
+
+    def close(self) -> None:
+        if self.live:
+            with turn(None):
+                self.live.close()
+            self.live = None

@@ -1,0 +1,97 @@
+"""One live environment: given a request, it answers with a row for the tape."""
+
+import math
+import reprlib
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlplay.worlds.foreign.faults import Fault, raised
+from rlplay.worlds.foreign.making import close
+from rlplay.worlds.foreign.observations import not_finite
+from rlplay.worlds.foreign.states import Listed, States
+from rlplay.worlds.foreign.tape import BREAK, TERMINATED, TRUNCATED, Tape
+
+if TYPE_CHECKING:
+    from rlplay.worlds.foreign.world import ForeignWorld
+
+Answer = tuple[float, int, int, bytes]  # as in a Row: reward, state, flags, observation
+
+_WHOLE = (int, np.int64)
+_RESET_SHAPE = "reset must return (observation, info)"
+_STEP_SHAPE = "step must return (observation, reward, terminated, truncated, info)"
+
+
+class Instance:
+    """Use it only during a `turn`."""
+
+    def __init__(self, world: "ForeignWorld", states: States, render_mode: str | None = None) -> None:
+        self.env = world.maker.make(render_mode)
+        self.position = 0  # of the tape's row that it would give next
+        self.observation: Any = None
+        self.info: dict[Any, Any] = {}
+        self.stray = ""  # the first observation outside its space
+        self._states, self._observations, self._actions = states, world.observations, world.choices
+        self._listed = states if isinstance(states, Listed) else None
+        self._open = b"\1" * len(world.actions) if world.has_masks else None
+        # The commonest case of all is worth a short cut: a Discrete observation, less its start.
+        self._start = int(world.observations.low[0])
+        self._count = self._listed.count if self._listed and world.observations.is_plain_number else 0
+
+    def answer(self, request: int) -> Answer:
+        try:
+            if request < 0:
+                result = self.env.reset(seed=-1 - request)
+            else:
+                result = self.env.step(self._actions.value(request))
+        except (Exception, SystemExit) as error:
+            raise raised(
+                error, "reset" if request < 0 else f"step({self._actions.labels[request]})"
+            ) from None
+        try:
+            if request < 0:
+                (observation, info), reward, flags = result, 0.0, 0
+            else:
+                observation, reward, terminated, truncated, info = result
+                flags = TERMINATED if terminated else TRUNCATED if truncated else 0
+                if type(reward) is not float:
+                    reward = float(reward.item() if isinstance(reward, np.ndarray) else reward)
+            mask = info.get("action_mask")
+        except (TypeError, ValueError, AttributeError):
+            shape = _RESET_SHAPE if request < 0 else f"{_STEP_SHAPE}, with one number as the reward"
+            raise Fault("environment-error", f"{shape}, but it returned {reprlib.repr(result)}.") from None
+        if not math.isfinite(reward):
+            raise not_finite("reward", reward)
+        self.observation, self.info = observation, info
+        mask = None if flags == TERMINATED else self._open if mask is None else self._allowed(mask, flags)
+        if self._listed and type(observation) in _WHOLE:
+            index = int(observation) - self._start
+            if 0 <= index < self._count:
+                return reward, index if mask is None else self._listed.with_mask(index, mask), flags, b""
+        row = self._observations.row(observation)
+        if self._listed:
+            return reward, self._listed.number(row, mask), flags, b""
+        stray = self._observations.stray(row)
+        self.stray = self.stray or stray
+        return reward, self._states.number(row, mask), flags, row.astype(np.float32).tobytes()
+
+    def _allowed(self, given: Any, flags: int) -> bytes | None:
+        mask = self._actions.mask(given)
+        if 1 not in mask and not flags:
+            raise Fault("bad-mask", 'info["action_mask"] allows no action. Allow one, or end the episode.')
+        return mask if 1 in mask else None
+
+    def follows(self, tape: Tape, end: int) -> bool:
+        """Do as the tape did from here up to `end`. False as soon as the environment does otherwise."""
+        while self.position < end:
+            row = tape[self.position]
+            self.position += 1
+            try:
+                if row.flags != BREAK and self.answer(row.request) != row[2:]:
+                    return False
+            except Fault:
+                return False
+        return True
+
+    def close(self) -> None:
+        close(self.env)
