@@ -1,5 +1,7 @@
 """One file an algorithm. To add one, write its file and list it here."""
 
+from pathlib import Path
+
 from rlplay.agents import dqn, monte_carlo, q_learning, sarsa
 from rlplay.agents.algorithm import Algorithm
 from rlplay.errors import UserError, suggest
@@ -14,7 +16,21 @@ ALGORITHMS: dict[str, Algorithm] = {module.ALGORITHM.name: module.ALGORITHM for 
 DEFAULT = q_learning.ALGORITHM.name
 
 
+def is_own(name: str) -> bool:
+    """Whether it names a user's file, which finding it would run."""
+    return name.endswith(".py") or name.rpartition(":")[0].endswith(".py")
+
+
+def lasting_name(name: str) -> str:
+    """A name that still finds the algorithm from another folder."""
+    return str(Path(name).expanduser().absolute()) if is_own(name) else name
+
+
 def find_algorithm(name: str) -> Algorithm:
+    if is_own(name):
+        from rlplay.agents.own.loading import load
+
+        return load(name)
     if name.lower() not in ALGORITHMS:
         raise UserError(f"{name}: no such algorithm. {suggest(name, ALGORITHMS)}")
     return ALGORITHMS[name.lower()]

@@ -1,14 +1,14 @@
 """What an algorithm's file declares."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from rlplay.agents.defaults import table_steps
 from rlplay.arrays import Floats32
 from rlplay.errors import UserError, suggest
 from rlplay.events import Choice, Now, Transition
-from rlplay.parts.settings import SETTINGS, Settings, written
+from rlplay.parts.settings import SETTINGS, Setting, Settings, written
 from rlplay.worlds.world import World
 
 
@@ -37,19 +37,20 @@ class Algorithm:
     build: Callable[[World, Settings, int], Agent]  # from world, settings and seed
     most_events: Callable[[Settings], int] = lambda settings: 4  # in any one step
     default_steps: Callable[[World], int] = table_steps  # how long the defaults need to learn a world
+    own_settings: Mapping[str, Setting] = field(default_factory=dict)  # those that no other algorithm knows
 
     def settings(self, world: World, given: Mapping[str, Any]) -> Settings:
         """Every setting's value: the given ones, checked, and defaults for the rest."""
         defaults = {"gamma": world.gamma, **self.defaults(world)}
         defaults.setdefault("max_steps", world.max_steps or generous_time_limit(world))
-        if world.axes:
+        if world.bins:
             defaults.setdefault("bins", world.bins)
         settings, faults = {}, []
         for name, value in {**defaults, **given}.items():
             try:
                 if name not in defaults:
                     raise UserError(self._unknown(name, world, defaults))
-                settings[name] = SETTINGS[name].read(written(value))
+                settings[name] = (self.own_settings.get(name) or SETTINGS[name]).read(written(value))
             except UserError as fault:
                 faults.append(str(fault))
         if faults:
@@ -64,4 +65,4 @@ class Algorithm:
 
 def generous_time_limit(world: World) -> int:
     """Long enough that a random walk usually finishes first."""
-    return min(max(10_000, 20 * world.n_states), 1_000_000)
+    return 10_000 if world.foreign else min(max(10_000, 20 * world.n_states), 1_000_000)

@@ -41,6 +41,6 @@ def recipe(
     env_args: dict[str, Any] | None = None,
 ) -> Recipe:
     """From what a user types."""
-    name = agents.find_algorithm(algorithm or agents.DEFAULT).name
+    name = agents.lasting_name(agents.find_algorithm(algorithm or agents.DEFAULT).name)
     typed = {key: written(value) for key, value in (settings or {}).items()}
     return Recipe(catalog.find(env, tiles, env_args), name, typed, seed or 0)

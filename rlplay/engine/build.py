@@ -5,13 +5,14 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from rlplay.engine.compiler import SOURCE
 
 KEEP_SECONDS = 30 * 24 * 3600
-SUFFIXES = (".loop", ".draft", ".lock", ".log")
+SUFFIXES = (".loop", ".draft", ".lock", ".log", ".refused")
 
 
 def sweep(cache: Path) -> None:
@@ -22,18 +23,32 @@ def sweep(cache: Path) -> None:
                 path.unlink()
 
 
+def outcome(arguments: tuple[Any, ...], own: Any) -> tuple[str, bytes]:
+    """The suffix of the file to leave, and what it holds."""
+    if own is None:
+        from rlplay.engine.jit import translate
+
+        translate.assume_no_negative_indices()
+        return ".loop", translate.compile_loop(arguments)
+    from rlplay.engine.jit import careful
+    from rlplay.engine.portable import NotPortable
+
+    try:
+        return ".loop", careful.compile_loop(own, arguments)
+    except NotPortable as reason:
+        return ".refused", str(reason).encode(errors="replace")
+
+
 def main() -> None:
-    source, arguments, path = pickle.load(sys.stdin.buffer)
+    source, path, arguments, own = pickle.load(sys.stdin.buffer)
     if source != SOURCE:
         sys.exit("rlplay's source has changed since the program started. Start it again.")
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            from rlplay.engine.jit import translate
-
-            translate.assume_no_negative_indices()
+            suffix, content = outcome(arguments, own)
             draft = path.with_suffix(".draft")
-            draft.write_bytes(translate.compile_loop(arguments))
-            draft.replace(path)
+            draft.write_bytes(content)
+            draft.replace(path.with_suffix(suffix))
     sweep(path.parent)
 
 

@@ -95,6 +95,7 @@ class CompiledLoop:
     def __init__(self, signature: str, arguments: tuple[Any, ...]) -> None:
         self.function: Callable[..., None] | None = None
         self.failure = ""
+        self.refusal = ""  # why a user's own agent is not compiled
         self._signature = signature
         self._specimens = tuple(mapped(argument, _specimen) for argument in arguments)
         self._child: subprocess.Popen[bytes] | None = None
@@ -104,6 +105,9 @@ class CompiledLoop:
     def path(self) -> Path:
         key = hashlib.sha256(f"{SOURCE} {_toolchain()} {self._signature}".encode())
         return cache_folder() / f"{key.hexdigest()[:24]}.loop"
+
+    def refuse(self, reason: str) -> None:
+        self.function, self.failure, self.refusal = None, reason, reason
 
     def poll(self) -> None:
         """Load the code if it is there, or else see that it is being made."""
@@ -117,6 +121,9 @@ class CompiledLoop:
             elif self._child.poll() is not None and not self.path.exists():
                 self.failure = f"the compiler stopped; see {self.path.with_suffix('.log')}"
 
+    def _job(self) -> tuple[Any, ...]:
+        return self._specimens, None
+
     def wait(self) -> None:
         self.poll()
         if self._child:
@@ -127,7 +134,7 @@ class CompiledLoop:
         try:
             with tempfile.TemporaryFile() as job, self.path.with_suffix(".log").open("ab") as log:
                 # Protocol 5 keeps arrays read-only, which is part of their type.
-                pickle.dump((SOURCE, self._specimens, self.path), job, protocol=5)
+                pickle.dump((SOURCE, self.path, *self._job()), job, protocol=5)
                 job.seek(0)
                 # It may outlive a short run, so that the next one finds the code ready.
                 self._child = subprocess.Popen(
@@ -150,11 +157,40 @@ class CompiledLoop:
                     self.failure = f"the code in {self.path} does not load: {error}"
 
 
-_loops: dict[str, CompiledLoop] = {}
+class OwnLoop(CompiledLoop):
+    """The loop for a user's agent. Its key covers the agent's code, and each constant that the code reads."""
+
+    def __init__(self, signature: str, arguments: tuple[Any, ...]) -> None:
+        from rlplay.engine.portable import NotPortable, portable
+
+        super().__init__(signature, arguments)
+        try:
+            self._portable = portable(arguments[1])
+            self._signature += hashlib.sha256(pickle.dumps(self._portable)).hexdigest()
+        except NotPortable as reason:
+            self.refuse(str(reason))
+
+    def poll(self) -> None:
+        self._read_refusal()
+        super().poll()
+        self._read_refusal()
+
+    def _read_refusal(self) -> None:
+        with suppress(OSError):
+            if not (self.function or self.refusal):
+                self.refuse(self.path.with_suffix(".refused").read_text(encoding="utf-8"))
+
+    def _job(self) -> tuple[Any, ...]:
+        world, agent, *rest = self._specimens
+        return (world, tuple(agent), *rest), self._portable
+
+
+_loops: dict[tuple[str, type], CompiledLoop] = {}
 
 
 def compiled_loop(arguments: tuple[Any, ...]) -> CompiledLoop:
-    signature = _signature(arguments)
-    if signature not in _loops:
-        _loops[signature] = CompiledLoop(signature, arguments)
-    return _loops[signature]
+    signature, agent = _signature(arguments), type(arguments[1])
+    if (signature, agent) not in _loops:
+        kind = OwnLoop if hasattr(agent, "own_layout") else CompiledLoop
+        _loops[signature, agent] = kind(signature, arguments)
+    return _loops[signature, agent]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from rlplay.errors import UserError
 from rlplay.parts.schedule import Schedule
@@ -123,4 +123,15 @@ _ALL = (
     Setting("max_steps", whole(1, 10**7), "Time limit: an episode is cut off after this many steps."),
     Setting("bins", sizes(10**6, "12 or 6x6x12x12"), "How many ranges each observed number is cut into."),
 )  # fmt: skip
-SETTINGS = {setting.name: setting for setting in _ALL}
+
+
+class _Known(dict[str, Setting]):
+    """Lists the shared settings. Those that users' own algorithms have declared can be looked up too."""
+
+    declared: ClassVar[dict[str, Setting]] = {}
+
+    def __missing__(self, name: str) -> Setting:
+        return self.declared[name]
+
+
+SETTINGS = _Known({setting.name: setting for setting in _ALL})
