@@ -38,21 +38,20 @@ def _rewarded(run: Run) -> bool:
 
 def no_reward(case: Case) -> Iterator[Finding]:
     run, model = case.run, case.run.world.model
-    if _rewarded(run) or not _has_had_a_try(run):
+    if _rewarded(run) or (run.step < FEW_STEPS and run.episodes < FEW_EPISODES):
         return
     facts = f"No reward in {case.effort} ({counted(run.episodes, 'episode')})"
     facts += ", so there was nothing to learn from."
     cure = "Explore more (raise epsilon or q0), allow longer episodes (max_steps), or reward progress."
     wait = steps_to_reward(model, run.settings["max_steps"]) if model else np.inf
-    overdue = run.step >= FEW_STEPS or (model is not None and wait == np.inf)
-    if not overdue:
+    if run.step < FEW_STEPS and not (model and wait == np.inf):
         return
     if wait < 1e12:
         facts += f" Chance alone brings one about every {counted(round(float(f'{wait:.2g}')), 'step')}."
-    if not run.step < UNLUCKY * wait <= table_steps(run.world):
-        yield Finding("no-reward", "warning", f"{facts} {cure}", run.step)
-    else:
+    if run.step < UNLUCKY * wait <= table_steps(run.world):
         yield Finding("no-reward", "note", f"{facts} Learning will take many times that long.", run.step)
+    else:
+        yield Finding("no-reward", "warning" if _has_had_a_try(run) else "note", f"{facts} {cure}", run.step)
 
 
 def exploration_ended(case: Case) -> Iterator[Finding]:
@@ -180,10 +179,12 @@ def _cycle(trial: Run) -> Records | None:
 
 
 def _route(world: World, cycle: Records) -> str:
-    def name(state: int) -> str:
-        return one_line(world.title(int(state)))[:30]
+    def named(noun: str, name: str) -> str:
+        return f"{noun} {name}" if name.lstrip("-").isdigit() else one_line(name)[:30]
 
-    moves = [f"{name(row['state'])} {one_line(world.action_names[row['action']])[:20]}" for row in cycle]
+    states = [named("state", world.title(int(state))) for state in cycle["state"]]
+    actions = [named("action", world.action_names[action]) for action in cycle["action"]]
+    moves = [f"{state} {action}" for state, action in zip(states, actions, strict=True)]
     if len(moves) > MOST_NAMED:
         moves[MOST_NAMED - 1 :] = [f"{len(moves) - MOST_NAMED + 1} more moves"]
-    return f"{', '.join(moves)}, and back at {name(cycle[0]['state'])}"
+    return f"{', '.join(moves)}, and back at {states[0]}"

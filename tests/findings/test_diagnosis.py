@@ -70,6 +70,10 @@ def test_no_reward():
     assert "2,000 steps (40 episodes)" in found["no-reward"].message
 
 
+def test_no_reward_is_a_note_until_there_have_been_a_few_episodes():
+    assert findings(trained(level(FAR.replace(" .", " . . . . .")), 1000))["no-reward"].severity == "note"
+
+
 def test_exploration_that_ended_before_the_first_reward():
     run = trained(level(FAR), 499, max_steps=45, epsilon="1..0@500")
     assert "exploration-ended" not in findings(run)
