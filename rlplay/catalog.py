@@ -1,5 +1,7 @@
-"""From what a user names to a world: a bundled level, a level file or a Gymnasium id."""
+"""From what a user names to a world: a bundled level, a level file or a Gymnasium environment."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +9,14 @@ from msgspec import Struct
 
 from rlplay.errors import UserError, suggest
 from rlplay.levelfile import read_level, read_text
-from rlplay.worlds.gym.known import KNOWN, make_known
+from rlplay.worlds.gym.known import KNOWN, is_built_in, make_known
 from rlplay.worlds.world import World
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the levels inside the package; a checkout has them beside it.
 LEVELS = _PACKAGE / "levels" if (_PACKAGE / "levels").is_dir() else _PACKAGE.parent / "levels"
+# Id-v0, Space/Id-v0, module:Id-v0 or file.py:Name
+_ENVIRONMENT = re.compile(r"([\w-]+/)?[\w.-]+-v\d+|(.+\.py|[\w.]{2,}):[\w./-]*")
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):
@@ -24,7 +28,24 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True):
     tiles: dict[str, str] = {}
     env_args: dict[str, Any] = {}
 
+    @property
+    def foreign(self) -> bool:
+        return self.text is None and not is_built_in(self.name, self.env_args)
+
+    @property
+    def runs_code(self) -> bool:
+        """Whether opening it runs Python that is neither rlplay's nor Gymnasium's."""
+        if not self.foreign:
+            return False
+        from rlplay.worlds.foreign.making import is_gymnasiums_own
+
+        return not is_gymnasiums_own(self.name)
+
     def open(self) -> World:
+        if self.foreign:
+            from rlplay.worlds.foreign.world import ForeignWorld
+
+            return ForeignWorld(self.name, self.env_args)
         if self.text is None:
             return make_known(self.name, self.env_args)
         return read_level(self.text, self.filename, self.tiles)
@@ -36,13 +57,18 @@ def bundled_levels() -> dict[str, Path]:
 
 def find(name: str, tiles: dict[str, str] | None = None, env_args: dict[str, Any] | None = None) -> Source:
     bundled = bundled_levels()
-    if name in KNOWN:
+    path = bundled.get(name, Path(name).expanduser())
+    if name in KNOWN or (_ENVIRONMENT.fullmatch(name) and not os.path.exists(path)):  # noqa: PTH110 (Path.exists can raise)
         if tiles:
             raise UserError(f"{name}: --tile is for level files. Gymnasium tasks take --env-arg.")
         return Source(name, env_args=env_args or {})
-    path = bundled.get(name, Path(name).expanduser())
+    if path.suffix == ".py":
+        raise UserError(f"{name}: say which environment in it, as in {name}:MyEnv.")
     if not path.exists() and not path.suffix and len(path.parts) <= 1:
-        raise UserError(f"{name}: no such world or file. {suggest(name, [*bundled, *KNOWN])}")
+        from gymnasium import registry
+
+        ours, theirs = suggest(name, [*bundled, *KNOWN]), suggest(name, [*bundled, *KNOWN, *registry])
+        raise UserError(f"{name}: no such world or file. {theirs if theirs.startswith('Did') else ours}")
     if env_args:
         raise UserError(f"{name}: --env-arg is for Gymnasium tasks. A level's rules go in its TOML file.")
     if name in bundled:

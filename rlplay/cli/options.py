@@ -54,11 +54,15 @@ settings_option = click.option(
     help="A setting, such as alpha=0.5 or epsilon=1..0.05@10000. `rlplay list` shows them all.",
 )  # fmt: skip
 algorithm_option = click.option(
-    "-a", "--algorithm", metavar="ALGO", help="The algorithm.  [default: q-learning]"
+    "-a", "--algorithm", metavar="ALGO", help="The algorithm: a name, or file.py:Name.  [default: q-learning]"
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", help="The random seed.  [default: 0]"
 )
+trust_option = click.option(
+    "--trust", "trusted", multiple=True, metavar="NAME",
+    help="Let a saved run use this Python, such as my_env.py:Maze. Without it, no code is run.",
+)  # fmt: skip
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 break_option = click.option(
     "--break", "breakpoints", multiple=True, metavar="EXPR",

@@ -3,13 +3,21 @@
 import gc
 import os
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
-from rlplay.cli.options import algorithm_option, break_option, seed_option, settings_option, world_options
+from rlplay.cli.options import (
+    algorithm_option,
+    break_option,
+    seed_option,
+    settings_option,
+    trust_option,
+    world_options,
+)
 from rlplay.errors import UserError
-from rlplay.text import printable
+from rlplay.text import one_line, printable
 
 
 @click.command(short_help="Open the app. This is the default command.")
@@ -18,6 +26,7 @@ from rlplay.text import printable
 @settings_option
 @seed_option
 @world_options
+@trust_option
 @break_option
 @click.option("--goto", type=click.IntRange(0, 10**15), metavar="STEP", help="Go to this step at once.")
 @click.option("--window", is_flag=True, help="Also open the pygame window.")
@@ -28,26 +37,35 @@ def command(
     seed: int | None,
     tiles: dict[str, str],
     env_args: dict[str, Any],
+    trusted: tuple[str, ...],
     breakpoints: tuple[str, ...],
     goto: int | None,
     window: bool,
 ) -> None:
     """Open the app on ENV, paused at step 0, or without ENV on the picker.
 
-    ENV is a bundled level's name, a level file, a Gymnasium id or a saved run. With --break the app runs to
-    the first hit.
+    ENV is a bundled level's name, a level file, a Gymnasium id, file.py:Name or a saved run. With --break
+    the app runs to the first hit.
     """
     from rlplay.agents import find_algorithm
     from rlplay.debugger.breakpoints import Breakpoint
     from rlplay.debugger.opening import open_run
-    from rlplay.debugger.saved import Saved
+    from rlplay.debugger.saved import NeedsCode, Saved
     from rlplay.ui.wishes import Wishes
 
     start: Saved | Wishes = Wishes(
         None, find_algorithm(algorithm).name if algorithm else None, settings, seed
     )
     if env:
-        start = open_run(env, algorithm, settings, seed, tiles, env_args, "background")
+        opening = partial(open_run, env, algorithm, settings, seed, tiles, env_args, "background")
+        try:
+            start = opening(trusted)
+        except NeedsCode as need:
+            question = f"Opening this run will run the Python code of {' and '.join(need.names)}. Go on?"
+            if not (sys.stdin.isatty() and sys.stdout.isatty()):
+                raise
+            click.confirm(one_line(question), abort=True)
+            start = opening([*trusted, *need.names])
         for text in breakpoints:
             Breakpoint(text, start.run.world)
     elif tiles or env_args:

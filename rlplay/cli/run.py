@@ -11,6 +11,7 @@ from rlplay.cli.options import (
     json_option,
     seed_option,
     settings_option,
+    trust_option,
     world_options,
 )
 
@@ -27,6 +28,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @seed_option
 @break_option
 @world_options
+@trust_option
 @json_option
 @click.option("--trace", type=_FILE, metavar="F.jsonl", help="Write every step and its updates.")
 @click.option("--csv", type=_FILE, metavar="F.csv", help="Write every episode's length and return.")
@@ -44,6 +46,7 @@ def command(
     breakpoints: tuple[str, ...],
     tiles: dict[str, str],
     env_args: dict[str, Any],
+    trusted: tuple[str, ...],
     as_json: bool,
     trace: Path | None,
     csv: Path | None,
@@ -52,8 +55,8 @@ def command(
 ) -> None:
     """Train an agent on ENV, and report what it learned.
 
-    ENV is a bundled level, a level file, a Gymnasium id, or a saved .rlplay run, which goes on for N more
-    steps or episodes. Ctrl+C stops early and still writes the results so far.
+    ENV is a bundled level, a level file, a Gymnasium id, file.py:Name, or a saved .rlplay run, which goes on
+    for N more steps or episodes. Ctrl+C stops early and still writes the results so far.
     """
     if steps is not None and episodes is not None:
         raise click.UsageError("Give --steps or --episodes, not both.")
@@ -68,7 +71,7 @@ def command(
     from rlplay.text import one_line
     from rlplay.window import require
 
-    run, stored, past_replays = open_run(env, algorithm, settings, seed, tiles, env_args)
+    run, stored, past_replays = open_run(env, algorithm, settings, seed, tiles, env_args, trusted=trusted)
     for warning in run.world.warnings:
         click.echo(f"warning: {one_line(warning)}", err=True)
     training = Training(run, breakpoints=[Breakpoint(text, run.world) for text in breakpoints])
@@ -87,6 +90,8 @@ def command(
                 show()
                 if interruption.signal:
                     break
+        if run.not_compiled:
+            click.echo(f"note: {one_line(run.not_compiled)}", err=True)
         outputs.save_run(run, [*stored, *(point.text for point in training.breakpoints)], past_replays)
         if gif:
             from rlplay.window.gif import write_gif

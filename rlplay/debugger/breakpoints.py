@@ -46,11 +46,28 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }  # fmt: skip
 
 
+def _own_numbers(world: Any) -> tuple[Callable[[Any], Any], Callable[[Any], Any]]:
+    """A Discrete's states and actions go by the environment's numbers, which need not start at 0."""
+    if not world.foreign:
+        return np.asarray, np.asarray
+    first = int(world.actions[0]) if world.choices.is_plain_number else 0
+
+    def state(states: Any) -> Any:
+        return world.states.cells(states)[:, 0] if world.observations.is_plain_number else states
+
+    return state, lambda actions: actions + first
+
+
 def variables(world: World) -> dict[str, Callable[[Records], Any]]:
     found: dict[str, Callable[[Records], Any]] = {name: operator.itemgetter(name) for name in _RECORDED}
     found["first_reward"] = lambda steps: (steps["reward"] != 0) & ~steps["rewarded_before"]
     found["target_copied"] = lambda steps: steps["beats"] >> COPY & 1
     found["not_finite"] = lambda steps: ~np.isfinite(steps["td_error"] + steps["reward"])
+    if world.foreign:
+        state, action = _own_numbers(world)
+        found["state"] = lambda steps: state(steps["state"])
+        found["next_state"] = lambda steps: state(steps["next_state"])
+        found["action"] = lambda steps: action(steps["action"])
     if world.kind == "grid":
         found["row"] = lambda steps: world.coordinates[steps["state"], 0]
         found["col"] = lambda steps: world.coordinates[steps["state"], 1]
@@ -204,11 +221,11 @@ class Breakpoint:
             known = {name: a for names in (world.actions, world.action_names) for a, name in enumerate(names)}
             if label not in known:
                 raise self._fault(f"no action is called {label!r}. {suggest(label, known)}")
-            return ast.Constant(known[label])
+            return ast.Constant(int(_own_numbers(world)[1](known[label])))
         state = _state_called(world, label)
         if state is None:
             raise self._fault(f"no state is called {label!r}. Their names look like {world.label(0)!r}")
-        return ast.Constant(state)
+        return ast.Constant(int(_own_numbers(world)[0](np.array([state]))[0]))
 
 
 def find_hit(breakpoints: Iterable[Breakpoint], steps: Records, last: bool = False) -> tuple[int, str] | None:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.debugger.run import Run
+from rlplay.worlds.foreign.faults import Fault
 
 EPISODES = 100
 FEWEST_EPISODES = 5
 CHEAP_STEPS = 2000
 STEP_BUDGET = 100_000
+FOREIGN_STEP_BUDGET = 10_000
 
 
 class Evaluation(NamedTuple):
@@ -22,12 +24,31 @@ class Evaluation(NamedTuple):
 
 def evaluate(trial: Run) -> Evaluation:
     """Play out `Run.greedy()`. Fewer episodes are played where they are all alike or very long."""
-    *_, result = filter(None, evaluating(trial))
+    *_, result = Evaluation(np.nan, np.nan, 0, 0), *filter(None, evaluating(trial))
     return result
 
 
 def evaluating(trial: Run) -> Iterator[Evaluation | None]:
-    """The same as a job: it yields None every few milliseconds, and at last the result."""
+    """The same as a job: it yields None every few milliseconds, and at last the result, if there is one."""
+    if not trial.tether:
+        yield from _evaluating(trial)
+        return
+    host = trial.tether.host
+    try:
+        while trial.episodes < EPISODES and trial.step < FOREIGN_STEP_BUDGET:
+            episode = trial.episodes + 1
+            while trial.episodes < episode:
+                trial.advance(until_episode=episode, seconds=0.008)
+                yield None
+    except Fault as fault:
+        if host.trial_of:
+            host.trial_of.trial_fault = fault
+    host.close()
+    if trial.episodes:
+        yield _summary(trial, trial.episodes - host.endings)
+
+
+def _evaluating(trial: Run) -> Iterator[Evaluation | None]:
     cut_off = 0
     while trial.episodes < EPISODES and trial.step < STEP_BUDGET and not _all_alike(trial):
         episode, last_step = trial.episodes + 1, trial.step + trial.settings["max_steps"]
@@ -39,8 +60,12 @@ def evaluating(trial: Run) -> Iterator[Evaluation | None]:
             record = trial.recorder(1)
             trial.advance(last_step, record=record)
             cut_off += int(record.steps[0]["truncated"])
+    yield _summary(trial, cut_off)
+
+
+def _summary(trial: Run, cut_off: int) -> Evaluation:
     played = trial.tally.latest(EPISODES)
-    yield Evaluation(float(played["earned"].mean()), float(played["length"].mean()), len(played), cut_off)
+    return Evaluation(float(played["earned"].mean()), float(played["length"].mean()), len(played), cut_off)
 
 
 def _all_alike(trial: Run) -> bool:

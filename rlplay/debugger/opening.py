@@ -1,5 +1,6 @@
 """From what a user names to a run: a new one, a saved one, or one whose level has been edited."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,16 @@ def open_run(
     tiles: dict[str, str] | None = None,
     env_args: dict[str, Any] | None = None,
     mode: Mode = "auto",
+    trusted: Collection[str] = (),
 ) -> Saved:
-    """A saved run goes on from where it was saved, and `settings` tune it from there."""
+    """A saved run goes on from where it was saved, and `settings` tune it from there.
+
+    Python that it needs is run only if it is named in `trusted`, or again as `algorithm`.
+    """
     if not is_saved_run(env):
         return Saved(Run(recipe(env, algorithm, settings, seed, tiles, env_args), mode), [], True)
-    saved = load(Path(env).expanduser(), mode)
+    named_again = [find_algorithm(algorithm).name] if algorithm else []
+    saved = load(Path(env).expanduser(), mode, [*trusted, *named_again])
     run, cure = saved.run, "Leave that out, or start a new run."
     if algorithm and find_algorithm(algorithm) is not run.algorithm:
         raise UserError(f"{env}: a run of {run.algorithm.name} cannot go on with -a {algorithm}. {cure}")

@@ -2,18 +2,23 @@
 
 import copy
 from bisect import bisect_right
+from contextlib import nullcontext
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlplay.agents import find_algorithm
-from rlplay.arrays import Floats, Floats32, Ints
+from rlplay.agents.algorithm import Algorithm
+from rlplay.agents.own.faults import AlgorithmError
+from rlplay.arrays import Floats, Floats32, Ints, constant
 from rlplay.debugger import carry
 from rlplay.debugger.recipe import Interventions, Recipe
+from rlplay.debugger.tether import Tether
+from rlplay.engine.guarded import stepper_for
 from rlplay.engine.loop import Orders
-from rlplay.engine.state import Snapshot, grafted, mapped, restore, snapshot
-from rlplay.engine.stepper import FOREVER, Mode, Stepper
+from rlplay.engine.state import Snapshot, grafted, mapped, restore, same, snapshot
+from rlplay.engine.stepper import FOREVER, Mode
 from rlplay.engine.tally import Tally, tally
 from rlplay.errors import UserError
 from rlplay.events import NONE, NoRecorder, Recorder, recorder
@@ -21,6 +26,8 @@ from rlplay.parts.buffer import Buffer
 from rlplay.parts.schedule import Schedule
 from rlplay.parts.settings import SETTINGS, Settings
 from rlplay.randomness import Purpose, Stream, stream
+from rlplay.worlds.foreign.dynamics import ForeignDynamics
+from rlplay.worlds.foreign.faults import Fault
 from rlplay.worlds.world import Dynamics, World
 
 # Short enough for Ctrl+C to be prompt.
@@ -34,21 +41,35 @@ class Parts(NamedTuple):
 
 
 class Run:
-    def __init__(self, recipe: Recipe, mode: Mode = "auto", world: World | None = None) -> None:
-        """`world` is the recipe's own, for callers that have it open already."""
-        self.algorithm = find_algorithm(recipe.algorithm)
+    def __init__(
+        self,
+        recipe: Recipe,
+        mode: Mode = "auto",
+        world: World | None = None,
+        *,
+        prepared: bool = False,
+        follows: bool = False,
+        algorithm: Algorithm | None = None,
+    ) -> None:
+        """`world` is the recipe's own, for callers that have it open already.
+
+        If it is `prepared`, it is some run's `first_world`, and a foreign one's tape is shared with that run.
+        """
+        self.algorithm = algorithm or find_algorithm(recipe.algorithm)
         world = world or recipe.source.open()
         self.first_settings = self.algorithm.settings(world, recipe.settings)
-        self.first_world = world.with_bins(self.first_settings["bins"]) if world.axes else world
+        if not prepared:
+            world = (world.with_bins(self.first_settings["bins"]) if world.bins else world).for_run()
+        self.first_world = world
         self.recipe, self.mode, self.learning = recipe, mode, True
         self.world, self.settings = self.first_world, self.first_settings
         self.parts = self._build()
-        self.tally.place["state"] = self.parts.world.reset()
+        self._begin(follows)
         self._interventions = Interventions()
         self._stops = self._find_stops()
         self._tunes: tuple[Any, ...] = ()
-        self.fast = Stepper((*self.parts, NoRecorder()), mode)
-        self.recording = Stepper((*self.parts, self.recorder(1)), mode)
+        self.fast = stepper_for((*self.parts, NoRecorder()), mode)
+        self.recording = stepper_for((*self.parts, self.recorder(1)), mode)
 
     @property
     def agent(self) -> Any:
@@ -74,13 +95,29 @@ class Run:
         return int(self.tally.place[0]["state"])
 
     @property
+    def fault(self) -> Fault | None:
+        """Why the user's environment or algorithm cannot go beyond some step, which may lie ahead."""
+        return self._algorithm_error or (self.tether.host.fault if self.tether else None)
+
+    @property
+    def earliest_step(self) -> int:
+        """From which a checkpoint can still be played on."""
+        return self.tether.host.tape.earliest_step if self.tether else 0
+
+    @property
+    def not_compiled(self) -> str:
+        """A note on why a user's own agent runs as plain Python, once that is known."""
+        reason = self.fast.loop.refusal or self.recording.loop.refusal
+        return reason and f"{self.algorithm.title} runs as plain Python, not compiled: {reason}."
+
+    @property
     def interventions(self) -> Interventions:
         return self._interventions
 
     @interventions.setter
     def interventions(self, interventions: Interventions) -> None:
         """They must agree with the steps taken so far."""
-        self._interventions = interventions
+        self._interventions, self._algorithm_error = interventions, None
         self._stops = self._find_stops()
         self._configure()
 
@@ -106,19 +143,36 @@ class Run:
         record: Recorder | None = None,
         seconds: float = np.inf,
     ) -> None:
-        """Go on to that many steps or ended episodes, until `record` is full, or for about that long."""
+        """Go on to that many steps or ended episodes, until `record` is full, or for about that long.
+
+        A step at which the environment fails raises Fault; given `seconds`, only if it is the very next.
+        """
         stepper, deadline = self.recording if record else self.fast, perf_counter() + seconds
+        began = self.step
         while self.step < until_step and self.episodes < until_episode and not (record and record.full()):
             step, drives = self.step, self._interventions.drives
+            if (fault := self.fault) and fault.step == step + 1:
+                if step > began and seconds < np.inf:
+                    break
+                raise fault
             stepper.consider_compiling(until_step - step)
             stop = self._stops[bisect_right(self._stops, step)]
             end = min(until_step, stop, step + stepper.steps_in(min(seconds, SLICE_SECONDS)))
             driven = drives.get(step + 1, NONE), drives.get(step + 2, NONE)
+            if self.tether:
+                end = min(end, fault.step - 1) if fault and fault.step > step else end
+                # After a dropped episode, the user's action may have been meant for another state.
+                if driven[0] != NONE and not self.world.legal[self.state, driven[0]]:
+                    driven = NONE, driven[1]
             orders = Orders(end, until_episode, self.settings["max_steps"], self.learning, *driven)
-            stepper.run(*self.parts, record or NoRecorder(), orders)
+            try:
+                with self.tether.turn() if self.tether else nullcontext():
+                    stepper.run(*self.parts, record or NoRecorder(), orders)
+            except AlgorithmError as error:
+                self._algorithm_error = error
             if self.step == stop:
                 self._cross_boundary()
-            if perf_counter() >= deadline:
+            if perf_counter() >= deadline and self.step > step:
                 break
 
     def snapshot(self) -> Snapshot:
@@ -127,26 +181,53 @@ class Run:
     def restore(self, saved: Snapshot) -> None:
         restore(self.parts, saved)
         self._configure()
+        if self.tether:
+            self.tether.mark_illegal()
+
+    def agrees_with(self, saved: Snapshot) -> bool:
+        """Whether this is that state. The run is left in that one."""
+        if not self.tether:
+            return same(self.snapshot(), saved)
+        self.tether.mark_illegal()
+        mine = self.snapshot()
+        self.restore(saved)
+        # Choosing the action of a step that then failed has used up random numbers.
+        return same(*({k: v for k, v in s.items() if "chance" not in k} for s in (mine, self.snapshot())))
 
     def twin(self) -> "Run":
         """A run with the same recipe and interventions, at step 0."""
-        twin = Run(self.recipe, self.mode, self.first_world) if self.learning else self.greedy()
+        if self.learning:
+            twin = Run(
+                self.recipe,
+                self.mode,
+                self.first_world,
+                prepared=True,
+                follows=True,
+                algorithm=self.algorithm,
+            )
+        else:
+            twin = self._trial(self.world, follows=True)
         twin.interventions = self._interventions
         return twin
 
     def greedy(self) -> "Run":
         """The present policy from a new episode, without exploring or learning. This run is not disturbed."""
+        return self._trial(self.world.for_trial(), follows=False)
 
+    def _trial(self, world: World, follows: bool) -> "Run":
         def detach(part: Any) -> Any:
             if isinstance(part, Stream):
                 return stream(self.recipe.seed, Purpose.EVALUATION, Purpose.EXPLORATION)
             if isinstance(part, Buffer):
                 return part._replace(added=np.zeros(1, np.int64), chance=detach(part.chance))
+            if world is not self.world and isinstance(part, np.ndarray) and part.base is self.world.legal:
+                return constant(world.legal, np.bool_)
             return part.copy() if isinstance(part, np.ndarray) and part.flags.writeable else None
 
         trial = copy.copy(self)
-        dynamics = self.world.dynamics(stream(self.recipe.seed, Purpose.EVALUATION, Purpose.WORLD))
-        trial.parts = Parts(dynamics, mapped(self.agent, detach), tally(dynamics.reset()))
+        dynamics = world.dynamics(stream(self.recipe.seed, Purpose.EVALUATION, Purpose.WORLD))
+        trial.world, trial.parts = world, Parts(dynamics, mapped(self.agent, detach), tally(0))
+        trial._begin(follows)
         trial.learning, trial._interventions, trial._stops = False, Interventions(), [FOREVER]
         trial.fast, trial.recording = copy.copy(self.fast), copy.copy(self.recording)
         return trial
@@ -173,6 +254,14 @@ class Run:
         self._cross_boundary()
         place["state"] = self.parts.world.reset()
         carry.into_edited_world(old.agent, old.world, self.agent, self.world)
+
+    def _begin(self, follows: bool) -> None:
+        self._algorithm_error: AlgorithmError | None = None
+        dynamics = self.parts.world
+        foreign = isinstance(dynamics, ForeignDynamics) and dynamics
+        self.tether = Tether(foreign, self.agent, self.tally, follows) if foreign else None
+        with self.tether.turn() if self.tether else nullcontext():
+            self.tally.place["state"] = dynamics.reset()
 
     def _build(self) -> Parts:
         dynamics = self.world.dynamics(stream(self.recipe.seed, Purpose.WORLD))

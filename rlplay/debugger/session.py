@@ -5,6 +5,7 @@ look at `moment()`, or abandon the job, whenever the session is `settled`.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from time import perf_counter
 
@@ -18,10 +19,10 @@ from rlplay.debugger.probes import Probes, next_probe
 from rlplay.debugger.recipe import Interventions, Tune
 from rlplay.debugger.run import SLICE_SECONDS, Run
 from rlplay.debugger.timeline import Timeline
-from rlplay.engine.state import same
 from rlplay.engine.stepper import FOREVER
 from rlplay.errors import UserError
 from rlplay.events import Recorder
+from rlplay.worlds.foreign.faults import Fault, OffTape
 
 Job = Iterator[None]
 
@@ -47,7 +48,7 @@ class Session:
         self.beat: int | None = None  # None once the step is complete
         self.furthest = run.step
         self.hit: str | None = None  # the breakpoint that ended the latest move
-        self.notices: list[str] = []
+        self.notices: list[str] = run.tether.host.notices if run.tether else []
         self.past_replays = past_replays or run.step == 0  # to be passed on when the run is saved
         self.past_unchecked = past_replays and run.step > 0
         self._rebuilding = self._rebuild_past()
@@ -105,7 +106,12 @@ class Session:
         self.beat, run = None, self.run
         while run.step < until_step and run.episodes < until_episode and not self.hit:
             watching = [*self.breakpoints, *also] if breaking else []
-            yield from self._play_chunk(until_step, until_episode, watching)
+            try:
+                yield from self._play_chunk(until_step, until_episode, watching)
+            except Fault:
+                self.furthest = max(self.furthest, run.step)
+                yield from self._arrive(run.step)
+                raise
             yield
 
     def goto_beat(self, step: int, beat: int) -> Job:
@@ -221,8 +227,11 @@ class Session:
     def _rebuild_past(self) -> Job:
         saved = self.timeline.checkpoints[0]
         past = Session(self.run.twin())
-        yield from past.goto(saved.step)
-        if same(past.run.snapshot(), saved.snapshot):
+        with suppress(OffTape):
+            yield from past.goto(saved.step)
+        if self.run.earliest_step:
+            self.past_replays = False
+        elif past.run.agrees_with(saved.snapshot):
             self.timeline.prepend(past.timeline)
             self.probes.readings |= past.probes.readings
         else:
@@ -241,6 +250,8 @@ class Session:
             keeper.forget_after(max(step - 1, self.timeline.begins))
         self.run.restore(self.timeline.before(self._back(step, DETAIL)).snapshot)
         self.run.interventions, self.furthest = interventions, step
+        if self.run.tether:
+            self.run.tether.host.fault = None
         self.beat = self.hit = self._scout = None
         yield from self._arrive(step)
 

@@ -49,7 +49,7 @@ class Tether:
 
     def mark_illegal(self) -> None:
         """A checkpoint does not know the masks of states that were first met after it."""
-        if self.host.world.states.masked:
+        if self.host.world.states.ruled_out:
             for table in self._reader.tables:
                 table[~self.host.world.legal] = ILLEGAL
 

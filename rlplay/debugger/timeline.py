@@ -70,6 +70,10 @@ class Timeline:
             self._seconds_since = 0.0
         elif self._seconds_since > self._spacing and run.step > first:
             self._keep(run)
+        if self.begins < (earliest := run.earliest_step):
+            if self.checkpoints[-1].step < earliest:
+                self._keep(run)
+            self.checkpoints = [point for point in self.checkpoints if point.step >= earliest]
 
     def approach(self, run: Run, step: int) -> None:
         """Put `run` as near before `step` as can be done without playing."""

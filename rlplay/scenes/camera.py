@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rlplay.arrays import Floats, Ints
 from rlplay.scenes import has_scene, scene_of
 from rlplay.scenes.diagram import Diagram, diagram_from
+from rlplay.scenes.foreign import foreign_scene, sighting_of
 from rlplay.scenes.frame import Frame
 from rlplay.scenes.graph import GraphPart
 from rlplay.scenes.grid import GridPart
@@ -36,6 +37,7 @@ class Sight(NamedTuple):
     terminated: bool = False
     trail: Sequence[int] = ()  # the states that led here
     q: Callable[[Ints], Floats] | None = None  # NaN in states that the agent has learned nothing about
+    picture: Any = None  # an outside environment's own
 
 
 def _learned(moment: "debugger.Moment", states: Ints) -> Floats:
@@ -43,7 +45,8 @@ def _learned(moment: "debugger.Moment", states: Ints) -> Floats:
     return np.where(moment.counts(states).any(axis=1, keepdims=True), q, np.nan) if moment.tabular else q
 
 
-def sight_of(moment: "debugger.Moment") -> Sight:
+def sight_of(moment: "debugger.Moment", seconds: float = 0.05) -> Sight:
+    """`seconds` is how long an outside environment may take to come to this step."""
     record, acted, steps = moment.record, moment.acted, moment.episode_steps
     action, reward = (int(record["action"]), float(record["reward"])) if acted else (None, None)
     return Sight(
@@ -54,6 +57,7 @@ def sight_of(moment: "debugger.Moment") -> Sight:
         acted and bool(record["terminated"]),
         steps["state"][-TRAIL:].tolist(),
         partial(_learned, moment),
+        sighting_of(moment, seconds).picture if moment.world.foreign else None,
     )
 
 
@@ -87,6 +91,8 @@ class Camera:
         elif has_scene(world):
             picture = scene_of(world, sight.moment)
             phrases, readings = picture.headline, picture.readings
+        elif own := foreign_scene(sight.picture):
+            picture = own
         else:
             name = Label((0, 0), f"state {world.title(sight.moment.state)}", "state", 0.4, 5.5)
             picture = Scene(Box(-3, -2, 3, 2, "background"), [name], [], [])

@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rlplay.arrays import Floats32
 from rlplay.text import number
 from rlplay.worlds.world import World
@@ -53,7 +56,13 @@ class Label(NamedTuple):
     room: float = math.inf  # the most that its width may be
 
 
-Shape = Stroke | Polygon | Box | Circle | Label
+class Pixels(NamedTuple):
+    """A picture that fills the scene's view."""
+
+    colours: NDArray[np.uint8]  # [row, column, red green blue]
+
+
+Shape = Stroke | Polygon | Box | Circle | Label | Pixels
 
 
 class Phrase(NamedTuple):
@@ -83,7 +92,7 @@ def headline(world: World, moment: Moment, outcome: Phrase | None) -> list[Phras
     phrases = [outcome] if outcome else [Phrase("time is up", "updated")] if moment.ended else []
     if moment.action is not None:
         symbol, name = world.action_symbols[moment.action], world.action_names[moment.action]
-        phrases.append(Phrase(name if symbol.isalpha() else f"{symbol} {name}", "action"))
+        phrases.append(Phrase(name if symbol.isalnum() else f"{symbol} {name}", "action"))
     if moment.reward is not None:
         phrases.append(Phrase(f"reward {'+' if moment.reward > 0 else ''}{number(moment.reward)}", "muted"))
     return phrases

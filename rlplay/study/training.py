@@ -14,6 +14,7 @@ from rlplay.engine.stepper import FOREVER
 from rlplay.engine.tally import RECENT
 from rlplay.events import Recorder
 from rlplay.study.records import EpisodeWriter, TraceWriter
+from rlplay.worlds.foreign.faults import Fault
 
 
 @dataclass
@@ -42,7 +43,10 @@ class Training:
             record = run.recorder(BLOCK, BLOCK if detailed else 0)
         while not self.done:
             episodes = run.episodes
-            advance(min(self.until_episode, episodes + RECENT if self.episodes else FOREVER), record)
+            try:
+                advance(min(self.until_episode, episodes + RECENT if self.episodes else FOREVER), record)
+            except Fault:  # the run keeps it, for the findings
+                return
             if self.trace and record:
                 self.trace.write(record)
             if self.episodes:

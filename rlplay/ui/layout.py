@@ -16,7 +16,7 @@ def arrange(width: int, height: int, world: World, tab: int, zoomed: int | None)
     """Regions by pane index. Where room is short, panes 2 to 5 take turns below the first two."""
     if zoomed is not None:
         return {zoomed: Region(0, 0, width, height)}
-    rows = len(world.cells) if isinstance(world, GridWorld) else 6
+    rows = len(world.cells) if isinstance(world, GridWorld) else 9 if world.foreign else 6
     if not is_wide(width, height):
         top, left = min(height, max(11, height * 11 // 20)), width * 19 // 40
         top = rows + 2 if top < rows + 2 <= height - 8 else top

@@ -1,5 +1,7 @@
 """A world as it looks before anything is learned."""
 
+from typing import Any, cast
+
 import numpy as np
 from textual import events
 
@@ -8,6 +10,7 @@ from rlplay.ui.board import BoardView
 from rlplay.ui.cells import Marks, plain_layer
 from rlplay.ui.graph import draw_graph
 from rlplay.ui.pictures import draw_picture, has_picture
+from rlplay.ui.pictures.foreign import draw_foreign
 from rlplay.ui.surface import Surface
 from rlplay.worlds.world import World
 
@@ -23,7 +26,9 @@ class Preview(Surface):
 
     def present(self, world: World | None) -> None:
         self.world, canvas = world, self.blank()
-        if world and canvas.width and canvas.height:
+        if world and world.foreign:
+            draw_foreign(canvas, cast(Any, world).first_picture(), "", [])
+        elif world and canvas.width and canvas.height:
             dynamics = world.dynamics(stream(0, Purpose.WORLD))
             state = dynamics.reset()
             board, marks = world.board(state), Marks(agent=state)

@@ -60,6 +60,11 @@ class View:
         return action if state == self.state and action is not None else int(np.argmax(self.q))
 
 
+def extent(world: World) -> int:
+    """How many states there are to list. An outside environment may have rows to spare."""
+    return int(np.flatnonzero(world.named).max(initial=0)) + 1 if world.foreign else world.n_states
+
+
 def entry_name(world: World, state: int, action: int) -> str:
     symbol = world.action_symbols[action]
     return f"Q({world.title(state)},{world.action_names[action] if symbol.isalnum() else symbol})"

@@ -1,6 +1,8 @@
 """A run's greedy policy as an animated GIF."""
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -15,6 +17,7 @@ from rlplay.scenes.heat import SHADES, shade
 from rlplay.scenes.palette import DARK, blend
 from rlplay.scenes.shapes import Phrase
 from rlplay.window.page import fitting_size, pixels
+from rlplay.worlds.foreign.faults import Fault
 
 WIDTH = 800
 MOST_FRAMES = 300  # Pillow holds them all in memory
@@ -53,9 +56,12 @@ def greedy_frames(run: Run) -> list[tuple[Frame, int]]:
     """Each with the milliseconds that it stays. The run is not disturbed."""
     camera, frames, ended = Camera(), list[tuple[Frame, int]](), False
     pace = _MOTION_MS if run.world.kind == "continuous" else _STEP_MS
-    for _, moment in zip(range(MOST_FRAMES), _moments(run.greedy()), strict=False):
-        frame, ended = camera.frame(moment.world, sight_of(moment)), moment.ended
-        frames.append((frame._replace(caption=f"greedy  ·  {frame.caption}"), _PAUSE_MS if ended else pace))
+    with suppress(Fault):  # the findings report it
+        for _, moment in zip(range(MOST_FRAMES), _moments(run.greedy()), strict=False):
+            frame, ended = camera.frame(moment.world, sight_of(moment, math.inf)), moment.ended
+            frames.append(
+                (frame._replace(caption=f"greedy  ·  {frame.caption}"), _PAUSE_MS if ended else pace)
+            )
     if not ended:
         last = frames[-1][0]
         frames[-1] = last._replace(headline=[Phrase("no ending so far", "updated")]), _PAUSE_MS

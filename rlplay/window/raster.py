@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 
 from rlplay.scenes.palette import Palette
-from rlplay.scenes.shapes import Box, Circle, Label, Point, Polygon, Scene, Stroke
+from rlplay.scenes.shapes import Box, Circle, Label, Pixels, Point, Polygon, Scene, Stroke
 
 # Otherwise pygame greets on stdout, and makes its process ignore SIGTERM.
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
@@ -58,6 +58,11 @@ class Painter:
             return round(x0 + scale * point[0]), round(y0 - scale * point[1])
 
         for shape in scene.shapes:
+            if isinstance(shape, Pixels):
+                size = round(scale * (view.right - view.left)), round(scale * (view.top - view.bottom))
+                image = pygame.surfarray.make_surface(shape.colours.swapaxes(0, 1))
+                surface.blit(pygame.transform.scale(image, size), at((view.left, view.top)))
+                continue
             colour = self._colour(shape.colour)
             if isinstance(shape, Polygon):
                 pygame.draw.polygon(surface, colour, list(map(at, shape.points)))

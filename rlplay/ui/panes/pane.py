@@ -34,7 +34,7 @@ class Pane(Surface, can_focus=True):
     """The run may only be read inside `draw`, where it holds still. Keys change the pane's own state."""
 
     NAME: ClassVar[str]
-    HINT: ClassVar[str] = ""
+    HINT = ""
 
     def __init__(self, number: int, selection: Selection) -> None:
         super().__init__()

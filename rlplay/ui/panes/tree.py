@@ -140,7 +140,7 @@ class TreePane(Pane):
             self.caption = f"this episode, after its first {tree.unrecorded:,} steps"
         self.footnote = [
             Span("■", palette.state),
-            Span(" bin  " if view.world.axes else " state  ", palette.muted),
+            Span(" bin  " if view.world.kind == "continuous" else " state  ", palette.muted),
             Span("▲", palette.action),
             Span(" action  [T] ending", palette.muted),
         ]

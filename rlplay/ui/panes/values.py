@@ -12,7 +12,7 @@ from rlplay.ui.canvas import Canvas, Line, Span, width_of
 from rlplay.ui.columns import Column, padded, tabulate
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.plot import sparkline
-from rlplay.ui.view import Selection, View, action_name, entry_name, short_action
+from rlplay.ui.view import Selection, View, action_name, entry_name, extent, short_action
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -43,7 +43,7 @@ class ValuesPane(Pane):
 
     def draw(self, canvas: Canvas, view: View) -> None:
         world = view.world
-        self._entry, self._n_states = (view.state, view.action), world.n_states
+        self._entry, self._n_states = (view.state, view.action), extent(world)
         self._legal = [] if world.terminal[view.state] else np.flatnonzero(world.legal[view.state]).tolist()
         self.caption = world.title(view.state) + (
             "" if self.selection.state is None else " · esc follows the agent"
@@ -127,8 +127,8 @@ class ValuesPane(Pane):
 
     def _table(self, canvas: Canvas, view: View, left: int, top: int) -> None:
         world, palette, height = view.world, canvas.palette, canvas.height - 1
-        first = max(0, min(view.state - height // 2, world.n_states - height))
-        states = np.arange(first, min(world.n_states, first + height))
+        first = max(0, min(view.state - height // 2, self._n_states - height))
+        states = np.arange(first, min(self._n_states, first + height))
         q, seen = view.moment.q(states), view.moment.counts(states).sum(axis=1)
         q[states == view.state] = view.q
         name_width = (

@@ -9,6 +9,8 @@ from textual.binding import BindingType
 
 from rlplay.arrays import Ints
 from rlplay.events import FIT
+from rlplay.scenes.foreign import informed, observed, sighting_of
+from rlplay.text import counted
 from rlplay.ui.board import BoardView, locate
 from rlplay.ui.canvas import Canvas, Span
 from rlplay.ui.cells import Cell, Layer, Marks
@@ -16,11 +18,14 @@ from rlplay.ui.graph import draw_graph
 from rlplay.ui.keys import key
 from rlplay.ui.panes.pane import ARROWS, Pane
 from rlplay.ui.pictures import draw_picture, has_picture
-from rlplay.ui.view import Selection, View
+from rlplay.ui.pictures.foreign import draw_foreign
+from rlplay.ui.speeds import FRAME_SECONDS
+from rlplay.ui.view import Selection, View, extent
 from rlplay.worlds.world import Board
 
 VALUE, BY_ACTION, VISITS, ERROR = "value + policy", "Q per action", "visits", "error |V − V*|"
 TRAIL = 12
+CATCH_UP_SECONDS = 0.015  # of each frame, for leading an outside environment to the step on view
 
 
 def layer_of(view: View, overlay: str, states: Ints) -> Layer:
@@ -64,6 +69,9 @@ class WorldPane(Pane):
 
     def draw(self, canvas: Canvas, view: View) -> None:
         world, moment = view.world, view.moment
+        if world.foreign:
+            self._draw_foreign(canvas, view)
+            return
         self._overlays = [VALUE, BY_ACTION, VISITS, *([ERROR] if world.model else [])]
         self._state, self._n_states = view.state, world.n_states
         self.caption = self.overlay
@@ -90,6 +98,23 @@ class WorldPane(Pane):
         part = Canvas(canvas.width - self._board_corner[0], canvas.height, canvas.palette)
         self._draw_board(part, view, self._board, layer_for, marks)
         canvas.paste(*self._board_corner, part)
+
+    def _draw_foreign(self, canvas: Canvas, view: View) -> None:
+        moment, tether = view.moment, view.moment.after.tether
+        assert tether
+        self._state, self._n_states, self.HINT = view.state, extent(view.world), "L log"
+        sighting = sighting_of(moment, CATCH_UP_SECONDS)
+        seen = observed(view.world, moment.position, moment.observation, sighting)
+        draw_foreign(
+            canvas, sighting.picture, sighting.note, [("observation", seen), ("info", informed(sighting))]
+        )
+        self.caption = "catching up…" if sighting.behind else ""
+        if (fault := tether.host.fault) and fault.step == moment.step + 1:
+            self.footnote = [Span(f"fails at step {fault.step:,}", canvas.palette.bad, True)]
+        elif tether.host.log and tether.host.log.count:
+            self.footnote = [Span(f"printed {counted(tether.host.log.count, 'line')}", canvas.palette.muted)]
+        if sighting.behind:
+            self.set_timer(FRAME_SECONDS, self.changed)
 
     def _draw_picture(self, canvas: Canvas, view: View) -> int:
         """Returns the width that it took."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rlplay.scenes.shapes import Box, Circle, Label, Point, Polygon, Scene, Shape, Stroke, placed
+from rlplay.scenes.shapes import Box, Circle, Label, Pixels, Point, Polygon, Scene, Shape, Stroke, placed
 from rlplay.ui.canvas import Canvas
 
 _BRAILLE = 0x2800
@@ -51,6 +51,7 @@ class _Plotter:
         return self.origin[0] + self.scale * point[0], self.origin[1] - self.scale * point[1]
 
     def draw(self, shape: Shape) -> None:
+        assert not isinstance(shape, Pixels), "those are drawn as half blocks"
         colour = getattr(self.canvas.palette, shape.colour)
         match shape:
             case Label(centre, text, _, size) if size * self.scale >= _SMALLEST_TEXT:

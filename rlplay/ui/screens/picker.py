@@ -1,5 +1,6 @@
 """Picking a world, an algorithm and its settings."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,8 +13,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from rlplay import catalog
-from rlplay.agents import ALGORITHMS, DEFAULT
-from rlplay.agents.algorithm import Algorithm
+from rlplay.agents import ALGORITHMS, DEFAULT, find_algorithm, lasting_name
 from rlplay.catalog import Source
 from rlplay.debugger import saved
 from rlplay.debugger.recipe import Recipe
@@ -23,7 +23,7 @@ from rlplay.errors import UserError
 from rlplay.parts.settings import written
 from rlplay.ui.bars import KeyBar
 from rlplay.ui.preview import Preview
-from rlplay.ui.screens.dialogs import plain
+from rlplay.ui.screens.dialogs import Choose, plain
 from rlplay.ui.settings_form import SEED, SettingsForm
 from rlplay.ui.wishes import Wishes
 from rlplay.worlds.gym.known import KNOWN
@@ -43,11 +43,11 @@ class Picker(Screen[saved.Saved | None]):
     Picker #about { height: 1fr; padding: 0 1; }
     Picker Preview { height: 1fr; }
     Picker #description { height: auto; max-height: 50%; color: $text-muted; }
-    Picker #how { height: 42%; min-height: 10; max-height: 19; }
+    Picker #how { height: 40%; min-height: 9; max-height: 19; }
     Picker #algorithm { width: 1fr; padding: 0 1; }
     Picker #algorithms { height: 1fr; max-height: 100%; background: $background; }
-    Picker #summary { color: $text-muted; height: auto; }
-    Picker #settings { width: 1fr; min-width: 32; padding: 0 1; }
+    Picker #summary { color: $text-muted; height: auto; padding: 0 2; }
+    Picker #settings { width: 1fr; min-width: 39; padding: 0 1; }
     Picker SettingsForm, Picker SettingsForm > VerticalScroll { height: 1fr; }
     Picker OptionList > .option-list--option-disabled { color: $accent; text-style: bold; }
     """
@@ -69,6 +69,10 @@ class Picker(Screen[saved.Saved | None]):
         self._wishes, self._last_run, self._mode, self._can_leave = wishes, last_run, mode, can_leave
         self._typed = dict(wishes.settings or {}) | ({"seed": str(wishes.seed)} if wishes.seed else {})
         self._source: Source | None = None
+        self._algorithms = dict(ALGORITHMS)
+        if wishes.algorithm and wishes.algorithm not in ALGORITHMS:
+            with suppress(UserError):  # the user's file may have been broken since it was loaded
+                self._algorithms = {wishes.algorithm: find_algorithm(wishes.algorithm), **ALGORITHMS}
         self._world: World | None = None
 
     def compose(self) -> ComposeResult:
@@ -86,10 +90,10 @@ class Picker(Screen[saved.Saved | None]):
                 with Horizontal(id="how"):
                     with Vertical(id="algorithm", classes="box"):
                         yield OptionList(
-                            *map(self._algorithm_option, ALGORITHMS.values()), id="algorithms", compact=True
+                            *map(self._algorithm_option, self._algorithms), id="algorithms", compact=True
                         )
-                        yield Static(id="summary")
                     yield Vertical(id="settings", classes="box")
+                yield Static(id="summary")
         leave = ("esc", "back", "leave") if self._can_leave else ("q", "quit", "app.quit")
         yield KeyBar(
             [
@@ -102,14 +106,15 @@ class Picker(Screen[saved.Saved | None]):
             ]
         )
 
-    def _algorithm_option(self, algorithm: Algorithm) -> Option:
+    def _algorithm_option(self, name: str) -> Option:
         """With its summary where there is room for all of them; otherwise that shows below the list."""
+        algorithm = self._algorithms[name]
         summary = f"\n{algorithm.summary}" if self._roomy else ""
-        return Option(Content.assemble((algorithm.title, "bold"), (summary, "dim")), algorithm.name)
+        return Option(Content.assemble((algorithm.title, "bold"), (summary, "dim")), name)
 
     @property
     def _roomy(self) -> bool:
-        return self.app.size.width >= 120 and self.app.size.height >= 9 * len(ALGORITHMS)
+        return self.app.size.width >= 120 and self.app.size.height >= 9 * len(self._algorithms)
 
     def on_mount(self) -> None:
         for box, title in (("worlds", "World"), ("algorithm", "Algorithm"), ("settings", "Settings")):
@@ -124,8 +129,8 @@ class Picker(Screen[saved.Saved | None]):
         for title, names in (("Levels", levels), ("Gymnasium", KNOWN)):
             worlds.add_options([Option(title, disabled=True), *(Option(f" {name}", name) for name in names)])
         worlds.highlighted = worlds.get_option_index(wished)
-        self.query_one("#algorithms", OptionList).highlighted = list(ALGORITHMS).index(
-            self._wishes.algorithm or DEFAULT
+        self.query_one("#algorithms", OptionList).highlighted = list(self._algorithms).index(
+            self._wishes.algorithm if self._wishes.algorithm in self._algorithms else DEFAULT
         )
 
     def _chosen(self, which: str) -> str:
@@ -145,8 +150,9 @@ class Picker(Screen[saved.Saved | None]):
         try:
             if saved.is_saved_run(name):
                 document = saved.read_document(Path(name))
-                shown, recipe = document.recipe.source.open(), document.recipe
-                text = f"{shown.name} with {recipe.algorithm}, seed {recipe.seed}, at step {document.step:,}."
+                recipe = document.recipe
+                shown = None if recipe.source.foreign else recipe.source.open()
+                text = f"{(shown or recipe.source).name} with {recipe.algorithm}, seed {recipe.seed}, at step {document.step:,}."
                 text += " Press enter to go on from there."
             elif name != BROWSE:
                 wished = self._wishes.source
@@ -160,9 +166,9 @@ class Picker(Screen[saved.Saved | None]):
         self.query_one(Preview).present(shown)
 
     async def _offer_settings(self) -> None:
-        algorithm, box = ALGORITHMS[self._chosen("algorithms")], self.query_one("#settings")
+        algorithm, box = self._algorithms[self._chosen("algorithms")], self.query_one("#settings")
         self.query_one("#summary", Static).update(
-            plain(algorithm.source if self._roomy else algorithm.summary)
+            plain(f"See {algorithm.source}." if self._roomy else algorithm.summary)
         )
         for form in box.query(SettingsForm):
             self._typed = {
@@ -206,17 +212,28 @@ class Picker(Screen[saved.Saved | None]):
             worlds.highlighted = worlds.get_option_index(name)
             worlds.focus()
 
+    def _resume(self, path: Path, trusted: list[str]) -> None:
+        try:
+            self.dismiss(saved.load(path, self._mode, trusted))
+        except saved.NeedsCode as need:
+            names = need.names
+            question = f"Opening this run will run the Python code of {' and '.join(names)}."
+            dialog = Choose("Run this code?", question, ["No, leave it", "Yes, I trust it"])
+            self.app.push_screen(dialog, lambda index: self._resume(path, names) if index == 1 else None)
+        except UserError as error:
+            self.app.say(str(error), trouble=True)  # type: ignore[attr-defined]
+
     def action_start(self) -> None:
         name = self._chosen("worlds")
         try:
             if name == BROWSE:
                 self.action_browse()
             elif saved.is_saved_run(name):
-                self.dismiss(saved.load(Path(name), self._mode))
+                self._resume(Path(name), [])
             elif self._source and self._world and (form := self.query_one(SettingsForm)).check():
                 settings = form.changes
                 seed = SEED.read(settings.pop("seed", "0"))
-                recipe = Recipe(self._source, self._chosen("algorithms"), settings, seed)
+                recipe = Recipe(self._source, lasting_name(self._chosen("algorithms")), settings, seed)
                 self.dismiss(saved.Saved(Run(recipe, self._mode, self._world), [], True))
         except UserError as error:
             self.app.say(str(error), trouble=True)  # type: ignore[attr-defined]

@@ -31,6 +31,7 @@ DEBUGGING: list[BindingType] = [
     key("r", "run_to_selected", "Run to the selected state"),
     key("w", "why", "Why this value?"),
     key("exclamation_mark", "findings", "Findings: why isn't it learning?", key_display="!"),
+    key("L", "log", "Log: what your own environment has printed"),
     key("W", "watch", "Watch the selected Q(s,a), or stop watching"),
     key("d", "drive", "Drive: choose the actions yourself"),
     key("t", "tune", "Tune α, ε, γ and others from here on"),

@@ -26,10 +26,12 @@ from rlplay.ui.panes.tree import TreePane
 from rlplay.ui.panes.update import UpdatePane
 from rlplay.ui.panes.values import ValuesPane
 from rlplay.ui.panes.world import WorldPane
+from rlplay.ui.screens.log import LogScreen
 from rlplay.ui.speeds import FRAME_SECONDS, RISING
 from rlplay.ui.theme import ThemedApp
 from rlplay.ui.view import Selection, View
 from rlplay.ui.worker import Worker
+from rlplay.worlds.foreign.faults import Fault
 
 PANES = (WorldPane, UpdatePane, TreePane, ValuesPane, BufferPane, LearningPane)
 RUNNING = "running"
@@ -74,6 +76,7 @@ class Stage(Screen[None]):
         self._frame_due = 0.0
         self._turns: dict[Pane, float] = {}  # when each may be painted again, while racing
         self._painted_step = -1
+        self._compiler_note = ""
 
     @property
     def host(self) -> ThemedApp:
@@ -129,9 +132,19 @@ class Stage(Screen[None]):
         def report() -> None:
             if not isinstance(error, UserError):
                 raise error
-            self.host.say(str(error), trouble=True)
+            if isinstance(error, Fault) and error.code != "algorithm-error":
+                self.action_log()
+            else:
+                self.host.say(str(error), trouble=True)
 
         self.from_thread(report)
+
+    def action_log(self) -> None:
+        with self.worker.holding() as session:
+            if not session.run.tether:
+                self.host.say("Only an environment that runs through Gymnasium has a log.")
+            elif not isinstance(self.app.screen, LogScreen):
+                self.app.push_screen(LogScreen(session.run.tether.host))
 
     def do(self, job: Iterator[float | None], label: str = "") -> None:
         self.worker.submit(job, label)
@@ -218,6 +231,9 @@ class Stage(Screen[None]):
         self._paint_panes(view, answering)
         self.keys.hints = self.hints()
         self.keys.paint()
+        if (note := session.run.not_compiled) != self._compiler_note:
+            self._compiler_note = note
+            session.notices.append(note)
         while session.notices:
             self.host.say(session.notices.pop(0))
         self.painted(view.moment)

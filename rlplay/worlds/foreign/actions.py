@@ -13,6 +13,7 @@ from rlplay.text import number
 from rlplay.worlds.foreign.faults import Fault
 
 MOST_ACTIONS = 4096
+_ZERO_OR_ONE = bytes([0] + [1] * 255)
 
 
 def default_levels(space: Any) -> tuple[int, ...]:
@@ -43,14 +44,17 @@ class Actions:
             ",".join(number(x, 6) if levels else str(x) for x in row) for row in rows.tolist()
         )
         self.is_plain_number = isinstance(space, spaces.Discrete)
-        self._values = rows[:, 0].tolist() if self.is_plain_number else list(rows.reshape(-1, *space.shape))
+        self.values = rows[:, 0].tolist() if self.is_plain_number else list(rows.reshape(-1, *space.shape))
 
     def value(self, action: int) -> Any:
         """What the environment is given. An array is a copy, which it is free to edit."""
-        return self._values[action] if self.is_plain_number else self._values[action].copy()
+        return self.values[action] if self.is_plain_number else self.values[action].copy()
 
     def mask(self, given: Any) -> bytes:
         """`info["action_mask"]` as a byte for each action. A MultiDiscrete may have a mask for each part."""
+        # Nearly every mask is already that, and converting it takes as long as a step of learning.
+        if type(given) is np.ndarray and given.itemsize == 1 and given.size == len(self.values):
+            return given.tobytes().translate(_ZERO_OR_ONE)
         try:
             if isinstance(given, tuple | list) and np.ndim(given[0]):
                 parts = np.meshgrid(*given, indexing="ij")
@@ -58,11 +62,11 @@ class Actions:
             mask = np.asarray(given).astype(np.bool_).tobytes()
         except (TypeError, ValueError, IndexError):
             mask = b""
-        if len(mask) != len(self._values):
+        if len(mask) != len(self.values):
             raise Fault(
                 "bad-mask",
                 f'info["action_mask"] is {reprlib.repr(given)}. It needs a 0 or 1 for each of the '
-                f"{len(self._values)} actions.",
+                f"{len(self.values)} actions.",
             )
         return mask
 

@@ -1,13 +1,15 @@
 """Dynamics that call back into Python, so that the same loop, compiled or not, can run any environment."""
 
 import ctypes
+import math
+import struct
 import weakref
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from rlplay.arrays import Floats, Floats32, Ints
+from rlplay.arrays import Floats, Floats32, Ints, Records
 from rlplay.compilable import compilable
 from rlplay.randomness import Stream
 from rlplay.worlds.continuous import remember
@@ -18,9 +20,9 @@ from rlplay.worlds.foreign.tape import BREAK, TERMINATED, TRUNCATED
 from rlplay.worlds.world import CUT_OFF, FAILED, Outcome
 
 SEEDS: Final = 2**31
-_ADDRESS: Final = 0
-_STATE: Final = 1
-_FLAGS: Final = 2
+NO_ANSWER: Final = -1
+_PORT = np.dtype([("state", "i8"), ("flags", "i8"), ("reward", "f8"), ("address", "i8")])
+_deliver = struct.Struct("qqd").pack_into
 _CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 _readers: dict[int, "Reader"] = {}
 
@@ -41,21 +43,22 @@ class ForeignDynamics(NamedTuple):
     observation: Floats32
     previous: Floats32
     chance: Stream
-    port: Ints
-    reward: Floats
+    port: Records  # one element: whom to call, and the latest answer
     signal: Ints
 
     def reset(self) -> int:
         """Each episode has a seed of its own, so that it can be played again without those before it."""
-        call_back(int(self.port[_ADDRESS]), -1 - self.chance.below(SEEDS))
-        return int(self.port[_STATE])
+        call_back(int(self.port[0]["address"]), -1 - self.chance.below(SEEDS))
+        return int(self.port[0]["state"])
 
     def step(self, state: int, action: int) -> Outcome:
         remember(self.observation, self.previous)
-        self.signal[0] = FAILED
-        call_back(int(self.port[_ADDRESS]), action)
-        terminated = bool(self.port[_FLAGS] == TERMINATED)
-        return Outcome(int(self.port[_STATE]), float(self.reward[0]), terminated, False)
+        port = self.port[0]
+        port["flags"] = NO_ANSWER
+        call_back(int(port["address"]), action)
+        flags = int(port["flags"])
+        self.signal[0] = FAILED if flags == NO_ANSWER else CUT_OFF if flags == TRUNCATED else 0
+        return Outcome(int(port["state"]), float(port["reward"]), flags == TERMINATED, False)
 
     def lasting(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("cursor", "observation", "previous", "chance")}
@@ -70,14 +73,10 @@ class Reader:
         self.follows = False  # a twin only reads the tape
         self.stopped: BaseException | None = None  # why the latest request failed
         self.broke = False
+        self._ruled_out = host.world.states.ruled_out
         self.callback = _CALLBACK(self.serve)
         # Plain memory is several times quicker to write than a NumPy array.
-        self._cursor, self._port, self._signal = (
-            dynamics.cursor.data,
-            dynamics.port.data,
-            dynamics.signal.data,
-        )
-        self._reward: Any = dynamics.reward.data
+        self._cursor, self._port = dynamics.cursor.data, dynamics.port.view(np.uint8).data
         self._observation = dynamics.observation.view(np.uint8).data
 
     def serve(self, request: int) -> None:
@@ -85,24 +84,25 @@ class Reader:
         if self.stopped:
             return
         host, cursor = self.host, self._cursor
-        position, step = cursor[0], cursor[1] + (request >= 0)
+        position, step = cursor[0], cursor[1] + 1 if request >= 0 else cursor[1]
         try:
             answer = self._recorded(position, request) if position < host.tape.end or self.follows else None
             reward, state, flags, observation = answer or host.extend(position, step, request)
         except BaseException as error:
-            self.stopped, self._signal[0] = error, FAILED
+            self.stopped = error
             return
         cursor[0] = position + 1
         if flags == BREAK:
             self.broke = True
             return
-        cursor[1], self._port[_STATE], self._port[_FLAGS], self._reward[0] = step, state, flags, reward
-        self._signal[0] = CUT_OFF if flags == TRUNCATED else 0
+        cursor[1] = step
+        _deliver(self._port, 0, state, flags, reward)
         if observation:
             self._observation[:] = observation
-        if host.world.states.masked:
+        if state in self._ruled_out:
             for table in self.tables:
-                table[state][~host.world.states.legal[state]] = -np.inf
+                if table.item(state, self._ruled_out[state]) != -math.inf:
+                    table[state][~host.world.legal[state]] = -math.inf
 
     def _recorded(self, position: int, request: int) -> tuple[float, int, int, bytes] | None:
         tape = self.host.tape
@@ -122,10 +122,10 @@ class Reader:
 
 def connect(host: Host, chance: Stream) -> ForeignDynamics:
     observation = np.zeros(len(host.world.axes), np.float32)
-    cursor, port, signal = (np.zeros(size, np.int64) for size in (2, 3, 1))
-    dynamics = ForeignDynamics(cursor, observation, observation.copy(), chance, port, np.zeros(1), signal)
+    cursor, port, signal = np.zeros(2, np.int64), np.zeros(1, _PORT), np.zeros(1, np.int64)
+    dynamics = ForeignDynamics(cursor, observation, observation.copy(), chance, port, signal)
     reader = Reader(host, dynamics)
-    address = port[_ADDRESS] = ctypes.cast(reader.callback, ctypes.c_void_p).value or 0
+    address = port["address"] = ctypes.cast(reader.callback, ctypes.c_void_p).value or 0
     _readers[address] = reader
     # The reader holds no reference to this array, so it lives exactly as long as the dynamics do.
     weakref.finalize(dynamics.previous, _readers.pop, address)
@@ -133,4 +133,4 @@ def connect(host: Host, chance: Stream) -> ForeignDynamics:
 
 
 def reader_of(dynamics: ForeignDynamics) -> Reader:
-    return _readers[int(dynamics.port[_ADDRESS])]
+    return _readers[int(dynamics.port[0]["address"])]

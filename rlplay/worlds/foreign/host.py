@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # A short past is played again whole, for environments that remember things between episodes.
 SHORT_PAST = 20_000
+_pack = HEAD.pack
 
 
 class Host:
@@ -38,40 +39,46 @@ class Host:
 
     def extend(self, position: int, step: int, request: int) -> "Answer":
         """Ask the environment itself. The answer takes the place of all rows from `position` on."""
-        tape, live = self.tape, self.live
-        if position < tape.end:
-            tape.cut(position)
-            self.fault = None
-        elif self.fault:
-            raise self.fault
+        live = self.live
         if self.log:
             self.log.step = step
         try:
             if live is None or live.position != position:
                 live = self._pick_up(position, request)
-            answer = live.answer(request) if live else self._break(step)
+                if live is None:
+                    return self._break(step, request)
+            reward, state, flags, observation = answer = live.answer(request)
         except UserError as error:
+            return self._fail(error, step, request)
+        self.tape.append(_pack(step, request, reward, state, flags) + observation)
+        live.position = position + 1
+        if flags == TERMINATED:
+            self.endings += 1
+        if observation:
+            if live.stray and not self.stray:
+                self.stray = step, live.stray
+            if self.world.states.overflowed and self.full_at is None:
+                self.full_at = step
+        return answer
+
+    def _fail(self, error: UserError, step: int, request: int) -> "Answer":
+        if error is not self.fault:
             self.fault = error if isinstance(error, Fault) else Fault("environment-error", str(error))
             self.fault.step = step + (request < 0)
             self.close()
-            if request >= 0:
-                raise self.fault from None
-            # The step before this reset did take place, and must be able to again.
-            live, answer = None, self._blank(LOST)
-        reward, state, flags, observation = answer
-        tape.append(HEAD.pack(step - (flags == BREAK), request, reward, state, flags) + observation)
-        if live:
-            live.position = position + 1
-            if live.stray and not self.stray:
-                self.stray = step, live.stray
-        self.endings += flags == TERMINATED
-        if observation and self.world.states.overflowed and self.full_at is None:
-            self.full_at = step
-        return answer
+        if request >= 0:
+            raise self.fault from None
+        # The step before this reset did take place, and must be able to again.
+        return self._mark(step, request, LOST)
 
     def _pick_up(self, position: int, request: int) -> "Instance | None":
         """A fresh instance, brought to `position` by the same seeds and actions. None if it goes astray."""
         tape = self.tape
+        if position < tape.end:
+            tape.cut(position)
+            self.fault = None
+        elif self.fault:
+            raise self.fault
         episode = position if request < 0 else tape.episode_start(position - 1)
         starts = [0, episode] if position <= SHORT_PAST else [episode, 0]
         for start in dict.fromkeys(starts):
@@ -85,16 +92,18 @@ class Host:
         self.close()
         return None
 
-    def _break(self, step: int) -> "Answer":
+    def _break(self, step: int, request: int) -> "Answer":
         self.breaks.append(step - 1)
         self.notices.append(
             f"The same seed and actions did not bring the environment back to step {step - 1:,}, so the run "
             "goes on from a new episode. What it learned is intact."
         )
-        return self._blank(BREAK)
+        return self._mark(step - 1, request, BREAK)
 
-    def _blank(self, flags: int) -> "Answer":
-        return 0.0, 0, flags, bytes(self.tape.width - HEAD.size)
+    def _mark(self, step: int, request: int, flags: int) -> "Answer":
+        blank = bytes(self.tape.width - HEAD.size)
+        self.tape.append(_pack(step, request, 0.0, 0, flags) + blank)
+        return 0.0, 0, flags, blank
 
     def close(self) -> None:
         if self.live:

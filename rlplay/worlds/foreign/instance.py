@@ -32,6 +32,9 @@ class Instance:
         self.info: dict[Any, Any] = {}
         self.stray = ""  # the first observation outside its space
         self._states, self._observations, self._actions = states, world.observations, world.choices
+        self._value = (
+            world.choices.values.__getitem__ if world.choices.is_plain_number else world.choices.value
+        )
         self._listed = states if isinstance(states, Listed) else None
         self._open = b"\1" * len(world.actions) if world.has_masks else None
         # The commonest case of all is worth a short cut: a Discrete observation, less its start.
@@ -40,10 +43,7 @@ class Instance:
 
     def answer(self, request: int) -> Answer:
         try:
-            if request < 0:
-                result = self.env.reset(seed=-1 - request)
-            else:
-                result = self.env.step(self._actions.value(request))
+            result = self.env.reset(seed=-1 - request) if request < 0 else self.env.step(self._value(request))
         except (Exception, SystemExit) as error:
             raise raised(
                 error, "reset" if request < 0 else f"step({self._actions.labels[request]})"
@@ -63,23 +63,25 @@ class Instance:
         if not math.isfinite(reward):
             raise not_finite("reward", reward)
         self.observation, self.info = observation, info
-        mask = None if flags == TERMINATED else self._open if mask is None else self._allowed(mask, flags)
+        if flags == TERMINATED or mask is None:
+            mask = None if flags == TERMINATED else self._open
+        elif 1 not in (mask := self._actions.mask(mask)):
+            if not flags:
+                raise Fault(
+                    "bad-mask", 'info["action_mask"] allows no action. Allow one, or end the episode.'
+                )
+            mask = None
         if self._listed and type(observation) in _WHOLE:
             index = int(observation) - self._start
             if 0 <= index < self._count:
-                return reward, index if mask is None else self._listed.with_mask(index, mask), flags, b""
+                state = index if mask is None else self._listed.with_mask(index, mask)
+                return reward, state, flags, b""
         row = self._observations.row(observation)
         if self._listed:
             return reward, self._listed.number(row, mask), flags, b""
         stray = self._observations.stray(row)
         self.stray = self.stray or stray
         return reward, self._states.number(row, mask), flags, row.astype(np.float32).tobytes()
-
-    def _allowed(self, given: Any, flags: int) -> bytes | None:
-        mask = self._actions.mask(given)
-        if 1 not in mask and not flags:
-            raise Fault("bad-mask", 'info["action_mask"] allows no action. Allow one, or end the episode.')
-        return mask if 1 in mask else None
 
     def follows(self, tape: Tape, end: int) -> bool:
         """Do as the tape did from here up to `end`. False as soon as the environment does otherwise."""

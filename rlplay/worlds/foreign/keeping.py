@@ -23,7 +23,7 @@ def kept(host: Host, position: int) -> dict[str, NDArray[Any]]:
     rows = tape.data[(start - tape.start) * tape.width : (position - tape.start) * tape.width]
     met = np.flatnonzero(world.states.met)
     return {
-        "ranges": world.survey.ranges,
+        "ranges": np.stack([world.survey.ranges, world.survey.usual]),
         "facts": np.array([start, world.has_masks], np.int64),
         "tape": np.frombuffer(tape.opening + rows, np.uint8).reshape(-1, tape.width),
         "states": met,
@@ -35,14 +35,14 @@ def kept(host: Host, position: int) -> dict[str, NDArray[Any]]:
 def reopened(world: ForeignWorld, read: Read) -> ForeignWorld:
     """A world for the run to go on in. Impossible arrays raise ValueError."""
     ranges, (start, has_masks) = read("ranges").astype(float), read("facts").tolist()
-    if ranges.shape != world.survey.ranges.shape or read("legal").shape[1] != len(world.actions):
+    if ranges.shape != (2, *world.survey.ranges.shape) or read("legal").shape[1] != len(world.actions):
         raise UserError(f"the spaces of {world.name} have changed since it was saved. Start a new run.")
-    if not (np.isfinite(ranges).all() and (ranges[0] < ranges[1]).all() and 0 <= start < 2**60):
+    if not (np.isfinite(ranges).all() and (ranges[:, 0] < ranges[:, 1]).all() and 0 <= start < 2**60):
         raise ValueError("the environment's ranges are impossible")
-    world = world.for_run(Survey(ranges, bool(has_masks)))
+    world = world.for_run(Survey(ranges[0], ranges[1], bool(has_masks)))
     assert world.host and isinstance(world.states, Listed | Seen)
     for state, cells, legal in zip(read("states").tolist(), read("cells"), read("legal"), strict=True):
-        if not (0 <= state < world.n_states and legal.any() and cells.shape == ranges[0].shape):
+        if not (0 <= state < world.n_states and legal.any() and cells.shape == ranges.shape[2:]):
             raise ValueError("a state is impossible")
         world.states.take(state, cells, legal.astype(np.bool_).tobytes())
     tape, rows = world.host.tape, read("tape")

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -86,7 +87,7 @@ class Maker:
         self.max_steps = self.max_steps or spec.max_episode_steps
         entry = spec.entry_point
         creator = load_env_creator(entry) if isinstance(entry, str) else entry
-        return creator, partial(_make_quietly, spec)
+        return creator, partial(_make_quietly, replace(spec, order_enforce=False))
 
     def _member(self, module: Any, name: str) -> Any:
         if not hasattr(module, name):

@@ -23,7 +23,7 @@ class States(ABC):
     def __init__(self, count: int, actions: int) -> None:
         self.legal = np.ones((count, actions), np.bool_)
         self.met = np.zeros(count, np.bool_)  # has been given a meaning
-        self.masked = False  # some action has been ruled out somewhere
+        self.ruled_out: dict[int, int] = {}  # for each state that has illegal actions, one of them
         self.overflowed = False
         self._numbers: dict[Any, int] = {}
 
@@ -49,7 +49,8 @@ class States(ABC):
         self._numbers[key], self.met[state] = state, True
         if mask:
             self.legal[state] = np.frombuffer(mask, np.bool_)
-            self.masked |= 0 in mask
+            if 0 in mask:
+                self.ruled_out[state] = mask.index(0)
         return state
 
     def _mask_label(self, state: int) -> str:
@@ -151,7 +152,7 @@ class Seen(States):
         if state >= len(self._keys):
             return "unseen"
         if state >= self._roomy:
-            return "others" + self._mask_label(state) * self.masked
+            return "others" + self._mask_label(state) * bool(self.ruled_out)
         name = ",".join(map(str, np.frombuffer(self._keys[state], np.int64).tolist()))
         return name if self._firsts[self._keys[state]] == state else name + self._mask_label(state)
 

@@ -10,11 +10,13 @@ from rlplay.worlds.foreign.actions import Actions
 from rlplay.worlds.foreign.observations import LARGEST, Observations
 
 BRIEF, THOROUGH = 3, 500
+MOST_NARROWING = 10
 WIDEST = 1e6  # bounds further apart than this stand for "no bounds"
 
 
 class Survey(NamedTuple):
-    ranges: Floats  # [low or high, axis]: where each number usually lies
+    ranges: Floats  # [low or high, axis]: where each number can be expected to lie, for cutting into bins
+    usual: Floats  # the same for where it mostly lies, for scaling a network's inputs
     has_masks: bool
 
 
@@ -26,7 +28,7 @@ def survey(env: Any, observations: Observations, actions: Actions) -> Survey:
     info: dict[str, Any] = {}
     # Whatever goes wrong here is left for the run to meet, at a step that can be inspected.
     with suppress(Exception, SystemExit):
-        for attempt in range(THOROUGH if vague.any() else BRIEF):
+        for attempt in range(THOROUGH if (vague | observations.real).any() else BRIEF):
             if over:
                 (observation, info), over = env.reset(seed=attempt), False
             else:
@@ -46,4 +48,11 @@ def survey(env: Any, observations: Observations, actions: Actions) -> Survey:
     margin = np.where(most > least, (most - least) / 4 * observations.real, 1.0)
     low = np.where(vague, np.maximum(least - margin, low), low)
     high = np.where(vague, np.minimum(most + margin, high), high)
-    return Survey(np.stack([low, np.where(high > low, high, low + np.maximum(1, np.abs(low)))]), has_masks)
+    high = np.where(high > low, high, low + np.maximum(1, np.abs(low)))
+    # Declared bounds are often far wider than anything that happens, which would leave the inputs tiny.
+    reach = np.clip(2 * seen.std(axis=0), (high - low) / (2 * MOST_NARROWING), (high - low) / 2)
+    middle = np.clip(seen.mean(axis=0), low + reach, high - reach)
+    ranges, usual = np.stack([low, high]), np.stack([middle - reach, middle + reach])
+    return Survey(
+        ranges, np.where(observations.real & ~vague & (len(seen) > BRIEF), usual, ranges), has_masks
+    )

@@ -35,10 +35,11 @@ class Tape:
         self._most = max(8, BUDGET_BYTES // self.width)
 
     def append(self, row: bytes) -> None:
-        self.opening = self.opening or row
         self.data += row
         self.end += 1
-        if self.end - self.start > self._most:
+        if self.end == 1:
+            self.opening = row
+        elif self.end - self.start > self._most:
             del self.data[: self._most // 4 * self.width]
             self.start += self._most // 4
 

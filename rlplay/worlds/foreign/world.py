@@ -76,7 +76,7 @@ class ForeignWorld(World):
             self.states, self.axes = Listed(observations, len(self.actions), self.has_masks), ()
         else:
             self.states = Seen(observations.real, self.survey.ranges, counts[:reals], len(self.actions))
-            self.axes = tuple(map(Axis, observations.names, *self.survey.ranges.tolist()))
+            self.axes = tuple(map(Axis, observations.names, *self.survey.usual.tolist()))
         self.n_states = len(self.states.met)
         for cached in ("terminal", "coordinates"):
             vars(self).pop(cached, None)
