@@ -134,7 +134,7 @@ class Run:
 
     def recorder(self, steps: int, events: int = 0) -> Recorder:
         axes = len(self.parts.world.observation)
-        return recorder(steps, axes, events, self.algorithm.most_events(self.settings))
+        return recorder(steps, axes, events, self.algorithm.most_events(self.roomiest_settings))
 
     def advance(
         self,
@@ -265,7 +265,22 @@ class Run:
 
     def _build(self) -> Parts:
         dynamics = self.world.dynamics(stream(self.recipe.seed, Purpose.WORLD))
-        return Parts(dynamics, self.algorithm.build(self.world, self.settings, self.recipe.seed), tally(0))
+        return Parts(
+            dynamics, self.algorithm.build(self.world, self.roomiest_settings, self.recipe.seed), tally(0)
+        )
+
+    @property
+    def roomiest_settings(self) -> Settings:
+        """With the longest time limit that a change of the level brings: an episode's store is sized once."""
+        worlds = (self.first_world, *(change.world for change in self.first_world.changes))
+        return self.settings | {"max_steps": max(self._settings_in(world)["max_steps"] for world in worlds)}
+
+    def _settings_in(self, world: World) -> Settings:
+        """A change of the level's gamma or time limit takes effect, unless the user has chosen another."""
+        first, settings = self.first_world, self.first_settings
+        changed = [name for name in ("gamma", "max_steps") if getattr(world, name) != getattr(first, name)]
+        usual = self.algorithm.settings(first, {}) if changed else {}
+        return settings | {name: getattr(world, name) for name in changed if settings[name] == usual[name]}
 
     def _find_stops(self) -> list[int]:
         """The steps at which a slice must end. A driven action also bears on the step before its own."""
@@ -281,7 +296,7 @@ class Run:
         world = changed[-1] if changed else self.first_world
         tunes = tuple(tune for tune in self._interventions.tunes if tune.step <= self.step)
         if world is not self.world or tunes != self._tunes:
-            self.world, self.settings, self._tunes = world, self.first_settings, tunes
+            self.world, self.settings, self._tunes = world, self._settings_in(world), tunes
             for tune in tunes:
                 self.settings = self.tuned(self.settings, tune.step, tune.settings)
             self.parts = grafted(self._build(), self.parts)

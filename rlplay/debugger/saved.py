@@ -204,7 +204,8 @@ def _check(run: Run, snapshot: Snapshot) -> None:
     _require(all(0 <= a < len(world.actions) for a in run.interventions.drives.values()), "unknown action")
     _require(0 <= run.episodes <= run.step < 2**60, "the step count is impossible")
     _require(
-        0 <= run.tally.place[0]["time"] < run.settings["max_steps"], "the episode is over its time limit"
+        0 <= run.tally.place[0]["time"] < run.roomiest_settings["max_steps"],
+        "the episode is over its time limit",
     )
     doublings = (max(run.episodes - 1, 0) // CURVE_POINTS).bit_length()
     _require(run.tally.doublings[0] == doublings, "the curve does not fit the episodes")
