@@ -1,6 +1,25 @@
 """A terminal playground and debugger for reinforcement learning."""
 
 import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rlplay.agents.own.declared import table
+    from rlplay.agents.own.faults import AlgorithmError
+    from rlplay.api import Run, load, make
+    from rlplay.errors import UserError
+
+__all__ = ["AlgorithmError", "Run", "UserError", "load", "make", "register", "table"]
+
+_HOMES = {"table": "agents.own.declared", "AlgorithmError": "agents.own.faults", "UserError": "errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """The API is imported when first used, so that commands start without it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'rlplay' has no attribute {name!r}")
+    return getattr(import_module(f"rlplay.{_HOMES.get(name, 'api')}"), name)
 
 
 def register() -> None:

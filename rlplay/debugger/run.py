@@ -41,6 +41,8 @@ class Parts(NamedTuple):
 
 
 class Run:
+    _algorithm_error: AlgorithmError | None
+
     def __init__(
         self,
         recipe: Recipe,
@@ -256,7 +258,7 @@ class Run:
         carry.into_edited_world(old.agent, old.world, self.agent, self.world)
 
     def _begin(self, follows: bool) -> None:
-        self._algorithm_error: AlgorithmError | None = None
+        self._algorithm_error = None
         dynamics = self.parts.world
         foreign = isinstance(dynamics, ForeignDynamics) and dynamics
         self.tether = Tether(foreign, self.agent, self.tally, follows) if foreign else None

@@ -174,6 +174,7 @@ class OwnLoop(CompiledLoop):
         self._read_refusal()
         super().poll()
         self._read_refusal()
+        self.refusal = self.failure
 
     def _read_refusal(self) -> None:
         with suppress(OSError):

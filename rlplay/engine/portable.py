@@ -8,6 +8,8 @@ trips, Python plays those steps again and has the last word.
 import ast
 import copy
 import math
+import operator
+import pickle
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -26,17 +28,23 @@ _RECORDS = (events.Choice, events.Target, events.Transition)
 _PARTS = (Table, Buffer, Schedule, Stream, values.ActionValues, exploration.EpsilonGreedy, events.Recorder)
 _HELPERS = [marked for marked in MARKED if marked.__module__ in (values.__name__, exploration.__name__)]
 _EXACT = (range, len, min, max, abs, float, bool, enumerate, math.isfinite, math.isinf, math.isnan)
-_ARRAY_EXACT = (np.max, np.min, np.argmax, np.argmin, np.abs, np.isfinite, np.isinf)
+_SEARCHES = {"max": np.max, "min": np.min, "argmax": np.argmax, "argmin": np.argmin}
+_ARRAY_EXACT = (np.abs, np.isfinite, np.isinf)
 _FINITE = (math.sqrt, math.exp, math.log, math.sin, math.cos, math.tanh, np.sqrt)
 _WHOLE = (int, math.floor, math.ceil)
 _CALLABLE = (*_RECORDS, *_HELPERS, *_EXACT, *_ARRAY_EXACT, *_FINITE, *_WHOLE)
-_METHODS = {"max", "min", "argmax", "argmin", "fill", *(name for part in _PARTS for name in vars(part))}
+_METHODS = {"fill", *(name for part in _PARTS for name in vars(part))}
 _SYNTAX = (
     ast.If, ast.While, ast.Return, ast.Pass, ast.Break, ast.Continue, ast.Expr, ast.IfExp, ast.Tuple,
-    ast.Slice, ast.Constant, ast.BoolOp, ast.UnaryOp, ast.boolop, ast.expr_context, ast.Add, ast.Sub,
-    ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.USub, ast.UAdd, ast.Not, ast.Eq, ast.NotEq, ast.Lt,
-    ast.LtE, ast.Gt, ast.GtE,
+    ast.Slice, ast.Constant, ast.BoolOp, ast.boolop, ast.expr_context, ast.Eq, ast.NotEq, ast.Lt, ast.LtE,
+    ast.Gt, ast.GtE,
 )  # fmt: skip
+_OPERATORS = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod,
+}  # fmt: skip
+# Numba refers to a larger array by its address, which would mean nothing in the process that runs the code.
+_MOST_CONSTANT_BYTES = 500_000
 _ARRAY_TYPES = (np.float64, np.int64, np.bool_)
 
 
@@ -139,7 +147,7 @@ class _Rewriter(ast.NodeTransformer):
             new = super().visit(node)
             return [ast.copy_location(each, node) for each in (new if isinstance(new, list) else [new])]
         if (value := self.code.outside(node)) is not MISSING:
-            if not _is_constant(value):
+            if not _is_constant(value) or len(pickle.dumps(value)) > _MOST_CONSTANT_BYTES:
                 self.refuse(ast.unparse(node))
             return self.constant(value)
         return super().visit(node)
@@ -179,11 +187,19 @@ class _Rewriter(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         return self.arithmetic(self.visit(node.left), node.op, self.visit(node.right))
 
-    def arithmetic(self, left: ast.expr, operator: ast.operator, right: ast.expr) -> ast.expr:
+    def arithmetic(self, left: ast.expr, sign: ast.operator, right: ast.expr) -> ast.expr:
         left, right = _call("plain", left), _call("plain", right)
-        if isinstance(operator, ast.Pow):
+        if isinstance(sign, ast.Pow):
             return _call("power", left, right)
-        return _call("plain", ast.BinOp(left, self.visit(operator), right))
+        if type(sign) not in _OPERATORS:
+            self.refuse(f"the operator {type(sign).__name__}")
+        return _call("operate", self.constant(_OPERATORS[type(sign)]), left, right)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        if isinstance(node.op, ast.Invert):
+            self.refuse("the operator ~")
+        operand = self.visit(node.operand)
+        return ast.UnaryOp(node.op, operand if isinstance(node.op, ast.Not) else _call("signed", operand))
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         operands = [*map(self.plain, node.comparators)]
@@ -193,6 +209,8 @@ class _Rewriter(ast.NodeTransformer):
         callee, name = self.code.outside(node.func), ast.unparse(node.func)
         if node.keywords:
             self.refuse(f"a keyword argument to {name}")
+        if search := self.search(node, callee):
+            return search
         if isinstance(node.func, ast.Attribute) and callee is MISSING:
             if node.func.attr not in _METHODS and node.func.attr not in self.layout.code.methods:
                 self.refuse(name)
@@ -204,10 +222,19 @@ class _Rewriter(ast.NodeTransformer):
         if _among(callee, (*_RECORDS, *_HELPERS)):
             return ast.Call(self.constant(callee), [*map(self.visit, node.args)], [])
         arguments = [_call("plain", _call("readable", self.visit(argument))) for argument in node.args]
-        if _among(callee, _WHOLE):
-            arguments = [_call("small", argument) for argument in arguments]
+        if _among(callee, (range, *_WHOLE)):
+            arguments = [_call("integer" if callee is range else "small", each) for each in arguments]
         call = ast.Call(self.constant(callee), arguments, [])
         return _call("finite", call) if _among(callee, _FINITE) else call
+
+    def search(self, node: ast.Call, callee: Any) -> ast.expr | None:
+        """`np.max(row)` or `row.max()`, and the like."""
+        for name, function in _SEARCHES.items():
+            method = isinstance(node.func, ast.Attribute) and node.func.attr == name and callee is MISSING
+            rows = [node.func.value, *node.args] if method else node.args  # type: ignore[attr-defined]
+            if (callee is function or (method and name not in self.layout.code.methods)) and len(rows) == 1:
+                return _call(f"row_{name}", _call("readable", self.visit(rows[0])))
+        return None
 
     def visit_Raise(self, node: ast.Raise) -> ast.stmt:
         return ast.Raise(ast.Name("RuntimeError"))

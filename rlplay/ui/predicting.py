@@ -62,6 +62,8 @@ def _riddle(moment: Moment, index: int) -> Riddle:
         else f"{algorithm.bootstrap} = {number(update['bootstrap'], 6)}"
     )
     givens = f"r = {number(update['reward'], 6)}, γ = {number(update['discount'], 6)}, {following}"
+    if math.isnan(update["discount"]):
+        givens = f"the target is {number(update['target'], 6)}"
     # Close enough is within a fiftieth of the move, so that typing the old value never counts.
     if beat.kind == SAMPLE:
         question = (

@@ -224,7 +224,7 @@ class Working:
                 Span(str(update["source"]), palette.muted),
                 Span(world.title(update["state"]), palette.state),
                 Span(short_action(world, update["action"]), palette.action),
-                Span(number(update["reward"], 3)),
+                Span("" if np.isnan(update["reward"]) else number(update["reward"], 3)),
                 Span(number(update["target"])),
                 Span(number(update["before"])),
                 Span(

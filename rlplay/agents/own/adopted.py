@@ -89,12 +89,13 @@ class Layout(NamedTuple):
         return f"def own_view(self, t, now):\n    q = {SUPPLIED['q']}\n    return View({arguments})\n"
 
 
-def agent_class(name: str, layout: Layout, extras: dict[str, Any]) -> Any:
-    """`extras` are members of the user's class that are not plain methods, such as properties."""
-    members = {**extras, **{method: code.function for method, code in layout.code.methods.items()}}
+def agent_class(own_class: type, layout: Layout) -> Any:
+    name = own_class.__name__
+    members: dict[str, Any] = {method: code.function for method, code in layout.code.methods.items()}
     members |= {cell: property(_recall(cell)) for cell in layout.cells}
-    members["__setattr__"] = _remember
-    scope: dict[str, Any] = {"Table": Table, "View": tuple_class(name, tuple(layout.seen), members)}
+    members |= {"__setattr__": _remember, "__init__": object.__init__}
+    view = type(name, (tuple_class(name, tuple(layout.seen), {}), own_class), members)
+    scope: dict[str, Any] = {"Table": Table, "View": view}
     exec(compile(layout.view_source, "<rlplay>", "exec"), scope)
     own = {"act": act, "learn": learn, "own_view": scope["own_view"], "own_layout": layout}
     return tuple_class(name, layout.fields, own)

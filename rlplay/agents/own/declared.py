@@ -27,8 +27,9 @@ from rlplay.worlds.world import World
 PARTS = ("q", "policy", "gamma")
 STORES = ("episode", "buffer")
 WORDING = ("title", "pseudocode", "target", "bootstrap")
-RESERVED = ("own_view", "own_layout", "count", "index")
+RESERVED = ("own_view", "own_layout")
 ARGUMENTS = {"act": "self, state, observation, now", "learn": "self, t, now"}
+_PYTHONS_OWN = ("__", "_field", "_make", "_replace", "_asdict", "_abc_impl", "_is_protocol", "_is_runtime")
 MOST_WRITES = 10_000  # in a step, beyond one for each stored transition
 
 _TRUTH = Form("true or false", lambda text: one_of("true", "false").read(text) == "true")
@@ -46,16 +47,15 @@ def _members(cls: type) -> dict[str, Any]:
     """Those of the class and its bases. A field with no starting value is MISSING."""
     found: dict[str, Any] = {}
     for base in reversed(cls.__mro__):
-        if base not in (object, tuple):
+        if base.__module__ not in ("builtins", "typing", "abc", Algorithm.__module__):
             found |= dict.fromkeys(inspect.get_annotations(base), MISSING) | dict(vars(base))
             fields = vars(base).get("_fields", ())
             found |= dict.fromkeys(fields, MISSING) | vars(base).get("_field_defaults", {})
-    tuples_own = {"_fields", "_field_defaults", "_make", "_replace", "_asdict"}
-    return {name: value for name, value in found.items() if name not in tuples_own and name[:2] != "__"}
+    skipped = (property, staticmethod, classmethod)
+    return {k: v for k, v in found.items() if not (k.startswith(_PYTHONS_OWN) or isinstance(v, skipped))}
 
 
-def _code(cls: type, where: str) -> tuple[Code, dict[str, Any]]:
-    """Its methods, and its properties and the like."""
+def _code(cls: type, where: str) -> Code:
     members = _members(cls)
     methods: dict[str, Any] = {
         name: value for name, value in members.items() if isinstance(value, FunctionType)
@@ -66,18 +66,17 @@ def _code(cls: type, where: str) -> tuple[Code, dict[str, Any]]:
             inspect.signature(methods[name]).bind(*arguments.split(","))
         except (KeyError, TypeError):
             raise UserError(f"{where}: an agent needs the method: def {name}({arguments})") from None
-    if isinstance(cls.__init__, FunctionType):  # type: ignore[misc]
+    if getattr(cls.__init__, "__module__", "typing") != "typing":  # type: ignore[misc]
         raise UserError(
             f"{where}: __init__ is never called. rlplay supplies self.q and self.policy; "
             "give anything else its starting value in the class, as in: bonus = 0.5"
         )
-    others = {k: v for k, v in members.items() if isinstance(v, property | staticmethod | classmethod)}
-    return Code(methods), others
+    return Code(methods)
 
 
 def from_class(cls: type, name: str) -> Algorithm:
-    code, extras = _code(cls, name)
-    declared = {k: v for k, v in _members(cls).items() if k not in code.methods and k not in extras}
+    code = _code(cls, name)
+    declared = {k: v for k, v in _members(cls).items() if k not in code.methods}
     wording = {key: declared.pop(key) for key in WORDING if key in declared}
     uses = [(method, node) for method in code.methods.values() for node in method.own_attributes()]
     assigned = {node.attr: method.place(node) for method, node in uses if isinstance(node.ctx, ast.Store)}
@@ -94,7 +93,7 @@ def from_class(cls: type, name: str) -> Algorithm:
     own = {key: setting for key, setting in own.items() if key not in SETTINGS}
     plain = [key for key in chosen if key not in (*PARTS, *SUPPLIED, *STORES)]
     cells = tuple(key for key, start in memory.items() if type(start) in _FORMS)
-    agent = agent_class(cls.__name__, Layout(code, (*PARTS, *stores, *plain, *memory), cells), extras)
+    agent = agent_class(cls, Layout(code, (*PARTS, *stores, *plain, *memory), cells))
     like = monte_carlo.ALGORITHM if "episode" in stores else None
 
     def defaults(world: World) -> dict[str, Any]:
@@ -143,7 +142,7 @@ def _check_declared(declared: dict[str, Any], assigned: dict[str, str], name: st
             or key.startswith("_")
             or key.endswith("_cell")
         ):
-            raise UserError(f"{name}: the name {key} is taken. Choose another.")
+            raise UserError(f"{name}: the name {key} is taken, as are all that start with _. Choose another.")
         if value is MISSING:
             raise UserError(
                 f"{name}: {key} has no starting value. Give it a number, an array or a rlplay.table()."
@@ -189,8 +188,7 @@ def from_declaration(algorithm: Algorithm, name: str) -> Algorithm:
 
     @cache
     def adopt(cls: Any) -> Any:
-        code, extras = _code(cls, name)
-        return agent_class(cls.__name__, Layout(code, cls._fields, ()), extras)
+        return agent_class(cls, Layout(_code(cls, name), cls._fields, ()))
 
     def guarded(function: Any, *arguments: Any) -> Any:
         try:

@@ -67,11 +67,12 @@ class Table(NamedTuple):
             rate = self.step_size(state, action) or 1.0
             value = before + (after - before) / rate
             target = Target(value, np.nan, np.nan, NONE, NONE, t.id)
-            if state == t.state and action == t.action:
+            latest = state == t.state and action == t.action
+            if latest:
                 target = self.explained(target, ROUNDING * (abs(before) + abs(after)) / rate)
             entry = Transition(
-                t.id, state, action, t.reward, t.next_state, t.terminated, t.truncated,
-                t.observation, t.next_observation,
+                t.id, state, action, t.reward if latest else np.nan, t.next_state, t.terminated,
+                t.truncated, t.observation, t.next_observation,
             )  # fmt: skip
             record.update(UPDATE, entry, target, before, after, rate)
         self.updates[state, action] += 1

@@ -18,7 +18,7 @@ from rlplay.agents.own.table import Table
 from rlplay.engine.jit import translate
 from rlplay.engine.portable import NotPortable, Portable
 from rlplay.events import Choice
-from rlplay.parts.values import QTable
+from rlplay.parts.values import ActionValues, QTable
 
 SMALL = 2**31  # two such numbers can be multiplied without wrapping round
 _OPTIONS = {"_nrt": False, "error_model": "python", "no_cfunc_wrapper": True, "forceinline": True}
@@ -106,6 +106,24 @@ def plain(value):
 
 
 @_check
+def operate(operator, left, right):
+    """NumPy adds two truths with `or`, and Python as numbers."""
+    if left == right == types.boolean:
+        return None
+    return lambda operator, left, right: plain(operator(left, right))
+
+
+@_check
+def integer(value):
+    return (lambda value: value) if value == types.int64 else None
+
+
+@_check
+def signed(value):
+    return None if value == types.boolean else lambda value: value
+
+
+@_check
 def power(base, exponent):
     def whole(base, exponent):
         small(exponent)
@@ -130,6 +148,36 @@ def _pow(typing_context, base, exponent):
         return builder.call(routine, args)
 
     return types.float64(types.float64, types.float64), generate
+
+
+def _searches(name: str, sign: float) -> None:
+    """`row_max` and `row_argmax`, or the same for min: Numba's own need memory management."""
+
+    def place(row):
+        def search(row):
+            found = 0
+            for index in range(len(row)):
+                if sign * plain(row[index]) > sign * row[found]:
+                    found = index
+            plain(row[found])  # an empty row has none
+            return found
+
+        if getattr(row, "instance_class", None) is ActionValues and sign > 0:
+            return lambda row: row.argmax()
+        return search if isinstance(row, types.Array) and row.ndim == 1 else None
+
+    place.__name__ = f"row_arg{name}"
+    find = _check(place)
+
+    def value(row):
+        return (lambda row: row[find(row)]) if isinstance(row, types.Array) else None
+
+    value.__name__ = f"row_{name}"
+    _check(value)
+
+
+_searches("max", 1.0)
+_searches("min", -1.0)
 
 
 @_check
@@ -186,7 +234,7 @@ def compile_loop(own: Portable, arguments: tuple[Any, ...]) -> bytes:
         return translate.compile_loop((world, agent(*fields), *rest))
     except Exception as error:
         print(error)
-        lines = map(int, re.findall(rf'"{_FILE}", line (\d+)', str(error)))
+        lines = map(int, re.findall(rf'{_FILE}(?:", line | \()(\d+)', str(error)))
         places = [dict(own.places).get(line) for line in lines]
         place = next(filter(None, places), "it")
         raise NotPortable(f"{place} needs new arrays, or types that Numba cannot take") from None

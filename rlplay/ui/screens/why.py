@@ -113,7 +113,9 @@ class WhyDialog(Dialog[Cause]):
         made_of = f"r {number(update['reward'], 3)}"
         if update["through"] != update["source"]:
             made_of = counted(int(update["through"] - update["source"]) + 1, "reward")
-        if update["kind"] == FIT:
+        if update["discount"] != update["discount"]:
+            made_of = "written directly"
+        elif update["kind"] == FIT:
             made_of = f"{entry_name(world, update['state'], update['action'])}, {made_of}"
         elif update["borrowed_state"] >= 0:
             made_of += f" + {entry_name(world, update['borrowed_state'], update['borrowed_action'])}"

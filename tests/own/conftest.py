@@ -1,0 +1,24 @@
+import textwrap
+
+import pytest
+
+from rlplay.engine import stepper
+
+HEADER = "import math\nimport numpy as np\nimport rlplay\n"
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(stepper, "WORTH_COMPILING", float("inf"))
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes mine.py, whose text begins on line 4, and gives the name for -a."""
+
+    def write(text):
+        (tmp_path / "mine.py").write_text(HEADER + textwrap.dedent(text).lstrip("\n"))
+        return "mine.py:Mine"
+
+    return write
