@@ -12,7 +12,10 @@ from rlplay.engine.stepper import Mode
 
 STEPS, REPEATS = 50_000, 3
 TABLE = {"alpha": 0.1, "epsilon": 0.1}
-NETWORK = {"lr": 0.001, "buffer": 50_000, "epsilon": "1..0.05@3000"}
+NETWORK = {
+    "hidden": "64x64", "batch": 64, "train_every": 4, "target_every": 500, "warmup": 1000,
+    "lr": 0.001, "buffer": 50_000, "epsilon": "1..0.05@3000",
+}  # fmt: skip
 
 
 def ours(name: str, algorithm: str, settings: dict[str, object], mode: Mode) -> float:

@@ -80,7 +80,10 @@ class Header(Bar):
             [Span(" rlplay ", palette.background, True, palette.accent)],
             [Span(f" · seed {run.recipe.seed} ", palette.muted)],
         )
-        brief = [Span(f" {shortened(Path(run.recipe.source.name).stem, 14)}", bold=True), names[1]]
+        brief = [
+            Span(f" {shortened(Path(run.recipe.source.name.rpartition(':')[2]).stem, 14)}", bold=True),
+            names[1],
+        ]
         extra = [Span(f"   {note} ", palette.updated)] if note else []
         layouts = [
             (logo + names + seed + settings + extra, episode + step),

@@ -4,16 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from rich.color import Color
 from rich.console import Console
+from rich.style import Style
 from rich.text import Text
 
 from rlplay.scenes.foreign import pixels_in, text_in
+from rlplay.scenes.palette import Palette
 from rlplay.ui.canvas import Canvas, Line, Span, width_of
 from rlplay.ui.columns import shortened
 
 Section = tuple[str, Sequence[tuple[str, str]]]
 
 _CONSOLE = Console()
+_ROLES = ("muted", "bad", "good", "state", "action", "bootstrap", "accent", "text")
 
 
 def draw_foreign(canvas: Canvas, picture: Any, note: str, sections: Sequence[Section]) -> None:
@@ -23,14 +27,19 @@ def draw_foreign(canvas: Canvas, picture: Any, note: str, sections: Sequence[Sec
         _draw_columns(canvas, lines, 0, canvas.height - bool(note))
         canvas.text(1, canvas.height - 1, shortened(note, canvas.width - 1), canvas.palette.muted)
         return
-    wanted = max(map(width_of, lines), default=-1) + 1
-    room = canvas.width - min(wanted, canvas.width * 2 // 5)
-    if pixels is not None:
-        room = (
-            min(room, max(1, round(2 * canvas.height * pixels.shape[1] / pixels.shape[0]))) if lines else room
-        )
+    rows = [Text.from_ansi(line[:2000]) for line in text.expandtabs().splitlines()[: canvas.height]]
+    if pixels is None:
+        natural = max(row.cell_len for row in rows) + 2
+    else:
+        natural = max(1, round(2 * canvas.height * pixels.shape[1] / pixels.shape[0]))
+    # The picture has first call on three fifths of the width, and the fields on the rest.
+    spare = canvas.width - min(max(map(width_of, lines), default=-2) + 2, canvas.width * 2 // 5)
+    room = min(natural, spare) if lines else canvas.width
     area = Canvas(room, canvas.height, canvas.palette)
-    _draw_text(area, text) if pixels is None else _draw_pixels(area, pixels)
+    if pixels is None:
+        _draw_text(area, rows)
+    else:
+        _draw_pixels(area, pixels)
     canvas.paste(0, 0, area)
     _draw_columns(canvas, lines, room, canvas.height)
 
@@ -60,16 +69,25 @@ def _draw_columns(canvas: Canvas, lines: list[Line], left: int, height: int) -> 
         x += max(map(width_of, column)) + 2
 
 
-def _draw_text(canvas: Canvas, text: str) -> None:
-    """Colours are kept. Every other escape is dropped."""
-    lines = [Text.from_ansi(line[:2000]) for line in text.expandtabs().splitlines()[: canvas.height]]
-    left = max(0, (canvas.width - max((line.cell_len for line in lines), default=0)) // 2)
-    for y, line in enumerate(lines, (canvas.height - len(lines)) // 2):
+def _draw_text(canvas: Canvas, rows: Sequence[Text]) -> None:
+    """Colours are kept. Every other escape has been dropped."""
+    left = max(0, (canvas.width - max(row.cell_len for row in rows)) // 2)
+    for y, row in enumerate(rows, (canvas.height - len(rows)) // 2):
         x = left
-        for piece, style, _ in line.render(_CONSOLE):
-            inks = (style.color, style.bgcolor) if style else (None, None)
-            colour, behind = (ink.get_truecolor().hex if ink and not ink.is_default else None for ink in inks)
-            x = canvas.text(x, y, piece, colour, bool(style and style.bold), behind)
+        for piece, style, _ in row.render(_CONSOLE):
+            style = style or Style()
+            colour, behind = (_ink(given, canvas.palette) for given in (style.color, style.bgcolor))
+            colour = colour or (behind and canvas.palette.background)
+            x = canvas.text(x, y, piece, colour, bool(style.bold), behind)
+
+
+def _ink(colour: Color | None, palette: Palette) -> str | None:
+    """The terminal's basic colours become the theme's, which can be read on its background."""
+    if colour is None or colour.is_default:
+        return None
+    if colour.number is not None and colour.number < 16:
+        return str(getattr(palette, _ROLES[colour.number % 8]))
+    return colour.get_truecolor().hex
 
 
 def _resized(pixels: Any, axis: int, size: int) -> Any:

@@ -152,8 +152,8 @@ class Picker(Screen[saved.Saved | None]):
                 document = saved.read_document(Path(name))
                 recipe = document.recipe
                 shown = None if recipe.source.foreign else recipe.source.open()
-                text = f"{(shown or recipe.source).name} with {recipe.algorithm}, seed {recipe.seed}, at step {document.step:,}."
-                text += " Press enter to go on from there."
+                text = f"{(shown or recipe.source).name} with {recipe.algorithm}, seed {recipe.seed}, "
+                text += f"at step {document.step:,}. Press enter to go on from there."
             elif name != BROWSE:
                 wished = self._wishes.source
                 source = wished if wished and wished.name == name else catalog.find(name)

@@ -33,7 +33,7 @@ class ForeignWorld(World):
     states: States
 
     def __init__(self, name: str, arguments: dict[str, Any], quiet: bool = False) -> None:
-        self.name, self.gamma, self._log = name, GAMMA, Log()
+        self.name, self.gamma, self._log = name.rpartition(":")[2], GAMMA, Log()
         self.maker = Maker(name, arguments, None if quiet else self._log)
         with turn(None):
             env = self.maker.make()
