@@ -8,7 +8,7 @@ rlplay diff cliff -a examples/my_sarsa.py:MySarsa -a sarsa
 class MySarsa:
     """Learns the values of the policy that it follows."""
 
-    alpha = 0.5  # a default, which -s alpha=0.1 overrides
+    epsilon = 0.1  # a default, which -s epsilon=0.2 overrides
 
     def act(self, state, observation, now):
         # ε-greedy, unless learn has chosen this action already.
