@@ -1,16 +1,16 @@
 """An exact solution as JSON, or for people to read: a map for a grid, and otherwise a table."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from msgspec.json import encode
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rlplay.study.pieces import in_pieces
 from rlplay.study.tables import action_values, best_actions, state_values
 from rlplay.text import counted, number, one_line
 from rlplay.worlds.grid import GridWorld
@@ -19,24 +19,16 @@ from rlplay.worlds.world import World
 
 MAX_MAP_SIDE = 100
 MAX_ROWS = 500
-_PIECE = 500  # states
 _TILE_STYLES = {"start": "bold", "goal": "bold green", "hole": "bold red", "cliff": "red"}
 
 
 def json_pieces(world: World, solution: Solution, gamma: float) -> Iterator[bytes]:
-    """One object, a few states at a time: a million states at once would take gigabytes."""
-    yield b'{"gamma":%b,"start_value":%b' % (encode(gamma), encode(solution.start_value))
-    tables: list[tuple[str, Callable[[slice], object]]] = [
-        ("v", partial(state_values, world, solution.v)),
-        ("q", partial(action_values, world, solution.q)),
-        ("policy", partial(best_actions, world, solution.best)),
-    ]
-    for name, table in tables:
-        yield b",%b:{" % encode(name)
-        for first in range(0, world.n_states, _PIECE):
-            yield (b"," if first else b"") + encode(table(slice(first, first + _PIECE)))[1:-1]
-        yield b"}"
-    yield b"}\n"
+    tables = {
+        "v": partial(state_values, world, solution.v),
+        "q": partial(action_values, world, solution.q),
+        "policy": partial(best_actions, world, solution.best),
+    }
+    return in_pieces({"gamma": gamma, "start_value": solution.start_value}, tables, world.n_states)
 
 
 def print_solution(world: World, solution: Solution, gamma: float, policy: str, sweeps: int | None) -> None:
