@@ -102,3 +102,19 @@ async def test_pixels_are_drawn_as_half_blocks_in_the_preview():
         await driver.until(lambda: "▀" * 30 in driver.screen_text)
         canvas = app.screen.query_one("Preview").canvas
         assert {"#ff0000", "#000000"} <= {ink[0] for ink in canvas.row(canvas.height // 2)[1]}
+
+
+@pytest.mark.parametrize(
+    ("name", "algorithm", "arguments"),
+    [("Picky", "sarsa", {}), ("Spaced", "dqn", {"sees": "worded", "does": "box"})],
+)
+async def test_the_debuggers_tools_work_on_an_outside_environment(name, algorithm, arguments):
+    run = new_run(name, algorithm, arguments)
+    app = RlplayApp(saved.Saved(run, [], True), goto=30, mode="interpreted")
+    async with app.run_test(size=(120, 40)) as pilot:
+        driver = Driver(app, pilot)
+        await driver.press(
+            "s", "s", "n", "w", "escape", "4", "down", "W", "escape", "1", "down", "v", "escape"
+        )
+        await driver.press("G", "space", "s", "N", "escape", "d", "1", "1", "d", "N")
+        assert (run.step, set(run.interventions.drives)) == (32, {32, 33})
