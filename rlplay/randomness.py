@@ -50,4 +50,6 @@ class Stream(NamedTuple):
 
 
 def stream(seed: int, *purpose: Purpose) -> Stream:
-    return Stream(np.random.SeedSequence(seed, spawn_key=purpose).generate_state(1, np.uint64).copy())
+    return Stream(
+        np.random.SeedSequence(seed, spawn_key=purpose).generate_state(1, np.uint64).astype(np.uint64)
+    )

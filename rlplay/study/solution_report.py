@@ -1,7 +1,7 @@
 """An exact solution as JSON, or for people to read: a map for a grid, and otherwise a table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -23,7 +23,7 @@ _TILE_STYLES = {"start": "bold", "goal": "bold green", "hole": "bold red", "clif
 
 
 def json_pieces(world: World, solution: Solution, gamma: float) -> Iterator[bytes]:
-    tables = {
+    tables: dict[str, Callable[[slice], object]] = {
         "v": partial(state_values, world, solution.v),
         "q": partial(action_values, world, solution.q),
         "policy": partial(best_actions, world, solution.best),

@@ -1,7 +1,8 @@
 """Drives the real app by keys, and reads its panes as text."""
 
 import asyncio
-from contextlib import asynccontextmanager
+import re
+from contextlib import asynccontextmanager, suppress
 
 from rlplay.debugger.opening import open_run
 from rlplay.ui.app import RlplayApp
@@ -42,8 +43,18 @@ class Driver:
                 await asyncio.sleep(0.005)
                 assert self.app.is_running, self.app._exception
 
+    async def sees(self, text):
+        """Waits for it, since dialogs take a few turns to appear. Line breaks count as spaces."""
+        with suppress(TimeoutError):
+            await self.until(lambda: text in self._words, seconds=20)
+        assert text in self._words
+
+    @property
+    def _words(self):
+        return " ".join(re.sub("[│┃]", " ", self.screen_text).split())
+
     async def settle(self):
-        for _ in range(2):
+        for _ in range(3):
             await self.pilot.pause(0.002)
             await self.until(lambda: not self.stage or self.stage.running or self.stage.drawn)
 

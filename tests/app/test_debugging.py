@@ -56,7 +56,7 @@ async def test_breakpoints_are_checked_as_typed_and_hit_both_ways():
     async with playing("cliff") as app:
         await app.press("b")
         await app.enter("rewad < 0")
-        assert "Did you mean 'reward'?" in app.screen_text
+        await app.sees("Did you mean 'reward'?")
         await app.enter("step % 70 == 0")
         for key, step in (("c", 70), ("c", 140), ("C", 70), ("C", 70)):
             await app.press(key)
@@ -82,12 +82,12 @@ async def test_run_to_the_selected_state():
 async def test_why_follows_the_bootstrap_to_the_reward(line):  # noqa: F811
     async with playing(line, **HAND) as app:
         await app.press("d", "right", "right", "right", "d", "w")
-        await app.until(lambda: "2 updates" in app.screen_text)
+        await app.sees("2 updates")
         assert re.search(r"3 +-0.5 +1.05 +50.0% +2.6 +r -1 \+ Q\(\(0,1\),→\)", app.screen_text)
         await app.press("right")
-        await app.until(lambda: "r 8, the end" in app.screen_text)
+        await app.sees("r 8, the end")
         await app.press("right")
-        assert "The chain starts here" in app.screen_text
+        await app.sees("The chain starts here")
         await app.press("enter")
         assert "step 2 " in app.header
 
@@ -118,13 +118,14 @@ async def test_tuning_the_past_asks_first():
     async with playing("corridor", goto=300) as app:
         await app.press("N", "N", "t", "down")
         await app.enter("7")
-        assert "expected" in app.screen_text
+        await app.sees("expected")
         await app.enter("0.25")
-        assert "discards 2 steps" in app.screen_text
+        await app.sees("discards 2 steps")
         await app.press("escape")
         assert not app.run.interventions.tunes
         await app.press("t", "down")
         await app.enter("0.25")
+        await app.sees("discards 2 steps")
         await app.press("enter", "n")
         assert "α 0.25" in app.header
         assert "α=0.25" in app.pane(6)
@@ -134,14 +135,14 @@ async def test_tuning_the_past_asks_first():
 async def test_predict_hides_the_result_until_a_guess(line):  # noqa: F811
     async with playing(line, q0=3, **HAND) as app:
         await app.press("P")
-        await app.until(lambda: "What will" in app.screen_text)
+        await app.sees("What will")
         # 3 + 0.5 × (-1 + 0.9 × 3 - 3), whichever way it went
         assert "2.35" not in app.screen_text
         await app.enter("2.35")
         assert "Right" in app.notices
         assert "= 2.35" in app.pane(2)
         await app.press("n")
-        await app.until(lambda: "What will" in app.screen_text)
+        await app.sees("What will")
         await app.enter("99")
         assert app.stage.guesses == [True, False]
 
@@ -166,7 +167,7 @@ async def test_the_last_run_is_offered_in_the_picker():
     assert last_run_path().is_file()
     async with playing() as app:
         await app.press("home")
-        assert "at step 34" in app.screen_text
+        await app.sees("at step 34")
         await app.press("enter")
         await app.until(lambda: app.stage and "step 34 " in app.header)
         assert "SARSA" in app.header

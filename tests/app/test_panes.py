@@ -156,9 +156,9 @@ async def test_every_curve_can_be_shown():
 
 async def test_small_terminals_get_tabs():
     async with playing("cliff", size=(80, 24)) as app:
-        assert "[Episode tree]" in app.screen_text
+        await app.sees("[Episode tree]")
         await app.press("5")
-        assert "[Replay buffer]" in app.screen_text
+        await app.sees("[Replay buffer]")
         await app.pilot.resize_terminal(120, 40)
         await app.settle()
         assert all(pane.display for pane in app.stage.panes)
@@ -175,5 +175,5 @@ async def test_names_are_never_markup_or_escapes(tmp_path):
         await app.press("n")
         for keys in ([], ["w"], ["escape", "question_mark"], ["escape", "o"]):
             await app.press(*keys)
-            assert "[/]" in app.screen_text
+            await app.sees("[/]")
             assert "\x1b" not in app.screen_text
