@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 from textual import events
+from textual.color import BLACK
+from textual.filter import Monochrome
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from rlplay.scenes.palette import DARK, LIGHT, Palette
 from rlplay.ui.canvas import Canvas
+
+_MONOCHROME = Monochrome()
 
 
 class Surface(Widget):
@@ -17,6 +21,7 @@ class Surface(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.canvas = Canvas(0, 0, DARK)
+        self._width = 0
         self._strips: dict[int, Strip] = {}
         self._targets: list[tuple[Region, Callable[[], object]]] = []
 
@@ -43,22 +48,16 @@ class Surface(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # A canvas has its own frame and colours, so Textual's styling of each line is skipped.
-        filters = self.get_line_filters()
-        lines = []
-        for y in crop.line_range:
-            line = self.render_line(y)
-            for line_filter in filters:
-                line = line.apply_filter(line_filter, self.background_colors[1])
-            lines.append(
-                line if (crop.x, crop.width) == (0, line.cell_length) else line.crop(crop.x, crop.right)
-            )
-        return lines
+        self._width = self.size.width
+        lines = map(self.render_line, crop.line_range)
+        return [line if crop.width == line.cell_length else line.crop(crop.x, crop.right) for line in lines]
 
     def render_line(self, y: int) -> Strip:
-        if self.canvas.width != self.size.width or y >= self.canvas.height:
-            return Canvas(self.size.width, 1, self.palette).strip(0)
+        if y >= self.canvas.height or self.canvas.width != self._width:
+            return Canvas(self._width, 1, self.palette).strip(0)
         if y not in self._strips:
-            self._strips[y] = self.canvas.strip(y)
+            strip = self.canvas.strip(y)
+            self._strips[y] = strip.apply_filter(_MONOCHROME, BLACK) if self.app.no_color else strip
         return self._strips[y]
 
     def on_click(self, event: events.Click) -> None:

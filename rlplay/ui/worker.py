@@ -4,9 +4,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import perf_counter
 
 from rlplay.debugger.session import Session
+
+# A task that ends within this is drawn once, at its end.
+QUICK_SECONDS = 0.1
 
 
 @dataclass
@@ -15,6 +19,7 @@ class Task:
 
     job: Iterator[float | None]
     label: str = ""  # long ones have one: it is shown, and any later task takes their place
+    submitted: float = field(default_factory=perf_counter)
 
 
 class Worker:
@@ -86,7 +91,9 @@ class Worker:
             with self._wake:
                 if done:
                     queue.popleft()
-                (self._finished if done else self._changed)()
+                    self._finished()
+                elif task.label or perf_counter() - task.submitted > QUICK_SECONDS:
+                    self._changed()
                 if rest and len(self._tasks) == 1 and not self._closed:
                     self._wake.wait(rest)
 

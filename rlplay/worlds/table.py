@@ -65,7 +65,7 @@ class TableDynamics(NamedTuple):
 
 def _cumulative(probability: Floats, first: Ints) -> Floats:
     """Running sums that start again at each of `first`, and end on exactly 1."""
-    counts: Ints = np.diff(first.astype(np.int64))
+    counts = first[1:].astype(np.int64) - first[:-1]
     total = np.cumsum(probability)
     total -= np.repeat(np.concatenate(([0.0], total))[first[:-1]], counts)
     total[first[1:][counts > 0] - 1] = 1.0

@@ -102,6 +102,9 @@ class Pane(Surface, can_focus=True):
         self.top = max(0, min(self.top, count - height))
         return range(self.top, min(count, self.top + max(0, height)))
 
+    def watch_has_focus(self, has_focus: bool) -> None:
+        """The frame shows the focus. Textual would restyle the pane, at the cost of a frame."""
+
     def on_resize(self, event: events.Resize) -> None:
         self.changed()
 

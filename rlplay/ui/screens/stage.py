@@ -9,6 +9,7 @@ from typing import Any, cast
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.geometry import Region
 from textual.message import Message
 from textual.screen import Screen
 
@@ -74,6 +75,7 @@ class Stage(Screen[None]):
         self.worker = Worker(session, self.request_paint, self.answer, self._failed)
         self._pending: set[str] = set()  # why paints are on their way
         self._frame_due = 0.0
+        self._regions: dict[int, Region] = {}
         self._turns: dict[Pane, float] = {}  # when each may be painted again, while racing
         self._painted_step = -1
         self._compiler_note = ""
@@ -162,7 +164,8 @@ class Stage(Screen[None]):
         regions = arrange(
             width, max(0, height - 3), self.session.run.world, self.tab, index if self.zoomed else None
         )
-        for index, pane in enumerate(self.panes):
+        moved, self._regions = regions != self._regions, regions
+        for index, pane in enumerate(self.panes if moved else ()):
             pane.display = index in regions
             if index in regions:
                 x, y, width, height = regions[index]
