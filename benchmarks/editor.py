@@ -43,7 +43,11 @@ async def measure(side: int) -> str:
     return f"| {side:,} | {work:.0f} ms | {median(waits):.0f} ms | {waits[94]:.0f} ms | {solving:.2f} s |"
 
 
-if __name__ == "__main__":
+def main():
     print("| side | processor time a key | median wait | 95th percentile | new values after |")
     for side in (10, 30, 100, 1000):
         print(asyncio.run(measure(side)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -30,7 +30,7 @@ def measure(env: str, algorithm: str) -> None:
     print(f"{Path(env).stem:12} {algorithm:11} app {app:5.2f} ms   window {window:3.0f} ms")
 
 
-if __name__ == "__main__":
+def main():
     with tempfile.TemporaryDirectory() as folder:
         huge = Path(folder, "1000x1000.txt")
         huge.write_text("S" + "\n".join(["." * 1000] * 1000)[1:-1] + "G")
@@ -38,3 +38,7 @@ if __name__ == "__main__":
             measure(env, "q-learning")
     for env in ("four-rooms", "CartPole-v1"):
         measure(env, "dqn")
+
+
+if __name__ == "__main__":
+    main()
