@@ -11,7 +11,7 @@ from rlplay.ui.app import RlplayApp
 
 IMAGES = Path(__file__).parent / "images"
 SHOTS = {
-    "cliff": ("cliff", "q-learning", {"replay": "1", "buffer": "1000"}, 2030, ""),
+    "cliff": ("cliff", "q-learning", {"replay": "1", "buffer": "500"}, 905, ""),
     "cartpole": ("CartPole-v1", "dqn", {}, 30_000, ""),
     "why": ("dyna-maze", "q-learning", {}, 6000, "w"),
 }
@@ -25,6 +25,7 @@ async def shoot(name, env, algorithm, settings, step, keys):
         await pilot.press(*keys)
         await pilot.pause(1)
         picture = app.export_screenshot(title="rlplay", simplify=True)
+        picture = picture.replace("<text ", '<text xml:space="preserve" ')
         # A picture in the docs should not fetch fonts from elsewhere.
         (IMAGES / f"{name}.svg").write_text(re.sub(r"@font-face \{.*?\}", "", picture, flags=re.S))
 
