@@ -13,12 +13,13 @@ async def test_the_picker_starts_what_was_picked():
         assert app.run.settings["gamma"] == 0.5
 
 
-async def test_a_bad_file_leaves_the_run_alone(tmp_path):
+async def test_a_bad_file_leaves_the_run_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "bad.txt").write_text("S.w\n..G\n")
     async with playing("cliff", goto=10) as app:
         await app.press("o", "o")
-        await app.enter(str(tmp_path / "bad.txt"))
-        await app.sees("unknown tile")
+        await app.enter("bad.txt")
+        await app.sees("bad.txt:1:3: unknown tile 'w'")
         await app.press("enter", "escape", "n")
         assert "step 11 " in app.header
 
