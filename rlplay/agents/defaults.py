@@ -12,7 +12,7 @@ _ROUND_LENGTHS = [first * 10**power for power in (5, 6, 7) for first in (1, 2, 5
 def is_certain(world: World) -> bool:
     """Whether an action always has the same result, so that one sample tells all."""
     model = world.model
-    return model is not None and model.reward_sd is None and len(model.pair) == model.available.sum()
+    return model is not None and model.reward_sd is None and model.one_outcome_each
 
 
 def round_length(steps: int) -> int:

@@ -123,7 +123,7 @@ class Moment:
 
     @property
     def tabular(self) -> bool:
-        return hasattr(self.after.agent.q, "values")
+        return self.after.tabular
 
     def q(self, states: Ints, observations: Floats32 | None = None) -> Floats:
         """[state, action]. A network is shown `observations`, or else the middle of each bin."""

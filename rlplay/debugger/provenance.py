@@ -51,7 +51,7 @@ def borrowed_from(cause: Cause) -> Question | None:
 
 def why(session: Session, question: Question) -> Generator[None, None, list[Cause]]:
     yield from session.rebuild_past()
-    search = _writes if hasattr(session.run.agent.q, "values") else _largest_moves
+    search = _writes if session.run.tabular else _largest_moves
     return (yield from search(session, question))
 
 

@@ -78,6 +78,11 @@ class Run:
         return self.parts.agent
 
     @property
+    def tabular(self) -> bool:
+        """Whether the agent keeps its values in a table, and not in a network."""
+        return hasattr(self.agent.q, "values")
+
+    @property
     def tally(self) -> Tally:
         return self.parts.tally
 
@@ -126,7 +131,7 @@ class Run:
     def action_values(self, states: Ints | None = None, observations: Floats32 | None = None) -> Floats:
         """Q as [state, action]; illegal actions have minus infinity. A network sees each bin's centre."""
         states = np.arange(self.world.n_states) if states is None else states
-        if hasattr(self.agent.q, "values"):
+        if self.tabular:
             return np.array(self.agent.q.values[states])
         with np.errstate(all="ignore"):
             seen = self.world.centres(states) if observations is None else observations

@@ -18,9 +18,7 @@ MOST_UNCERTAIN_OUTCOMES = 300_000
 def worth_solving(world: World) -> bool:
     """Whether to solve it unasked."""
     model = world.model
-    return bool(
-        model and (len(model.pair) <= MOST_UNCERTAIN_OUTCOMES or len(model.pair) == model.available.sum())
-    )
+    return bool(model and (len(model.pair) <= MOST_UNCERTAIN_OUTCOMES or model.one_outcome_each))
 
 
 @dataclass(frozen=True, eq=False)

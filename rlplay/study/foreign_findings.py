@@ -19,7 +19,7 @@ def foreign_findings(run: Run) -> list[Finding]:
         found.append(Finding(fault.code, "error", f"While the greedy policy was tried out: {fault.cause}"))
     if host.stray:
         found.append(Finding("outside-space", "warning", host.stray[1], host.stray[0]))
-    if host.full_at is not None and hasattr(run.agent.q, "values"):
+    if host.full_at is not None and run.tabular:
         message = (
             f"The table's {run.world.n_states:,} rows are used up, so every state that is new from here on "
             "shares a row with the others. Use fewer bins or a smaller observation, or a network: -a dqn."

@@ -39,7 +39,7 @@ class TraceWriter:
         # A network learns from observations, which may be older than the block in hand.
         self._seen: dict[int, list[float]] = {}
         self._memory = 0
-        if run.world.kind == "continuous" and not hasattr(run.agent.q, "values"):
+        if run.world.kind == "continuous" and not run.tabular:
             buffer = run.agent.buffer
             slots, self._memory = buffer.oldest_first(), len(buffer.rows)
             self._seen = dict(

@@ -21,7 +21,7 @@ FEWEST_OBSERVATIONS = 500
 
 
 def is_tabular(run: Run) -> bool:
-    return hasattr(run.agent.q, "values")
+    return run.tabular
 
 
 def broken(run: Run) -> bool:

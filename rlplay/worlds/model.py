@@ -38,9 +38,13 @@ class Model:
         return (np.diff(self.first) > 0).reshape(self.n_states, self.n_actions)
 
     @cached_property
+    def one_outcome_each(self) -> bool:
+        """An action always leads to the same place."""
+        return bool(len(self.pair) == np.count_nonzero(self.available))
+
+    @cached_property
     def deterministic(self) -> bool:
-        one_outcome_each = len(self.pair) == np.count_nonzero(self.available)
-        return bool(one_outcome_each and np.count_nonzero(self.start) == 1 and self.reward_sd is None)
+        return bool(self.one_outcome_each and np.count_nonzero(self.start) == 1 and self.reward_sd is None)
 
     def outcomes(self, state: int, action: int) -> range:
         pair = state * self.n_actions + action

@@ -69,7 +69,7 @@ class WhyDialog(Dialog[Cause]):
         self.query_one("#chain", Static).update(
             _content([Span(trail, palette.updated), Span(f"  at step {question.step:,}")])
         )
-        network = not hasattr(self._stage.session.run.agent.q, "values")
+        network = not self._stage.session.run.tabular
         if network:
             self._tell(
                 f"Every gradient step moves every prediction. "
