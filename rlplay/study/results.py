@@ -16,7 +16,6 @@ from rlplay.study.foreign_findings import foreign_findings, repeatability_findin
 from rlplay.study.pieces import in_pieces
 from rlplay.study.tables import action_values, state_values
 from rlplay.study.training import Training
-from rlplay.study.value_findings import is_tabular
 from rlplay.text import printable
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class Results:
 
     @property
     def tabular(self) -> bool:
-        return is_tabular(self.run)
+        return self.run.tabular
 
     @cached_property
     def q(self) -> Floats:

@@ -20,21 +20,17 @@ SCALE_RATIO = 100
 FEWEST_OBSERVATIONS = 500
 
 
-def is_tabular(run: Run) -> bool:
-    return run.tabular
-
-
 def broken(run: Run) -> bool:
     """Some of what has been learned is not finite."""
     q = run.agent.q
-    if is_tabular(run):
+    if run.tabular:
         barred = (q.values == ILLEGAL) & ~(run.world.legal & (q.updates > 0))
         return not (np.isfinite(q.values) | barred).all()
     return not (np.isfinite(q.net.parameters).all() and np.isfinite(getattr(run.agent, "loss", 0.0)).all())
 
 
 def _cure(run: Run) -> str:
-    if is_tabular(run):
+    if run.tabular:
         return "Set gamma below 1, or scale the rewards down."
     return "Lower lr, raise target_every, or scale the rewards down."
 
@@ -42,7 +38,7 @@ def _cure(run: Run) -> str:
 def not_finite(case: Case) -> Iterator[Finding]:
     if broken(case.run):
         step = case.onset("not-finite", broken)
-        what = "Some values are" if is_tabular(case.run) else "The network's weights or loss are"
+        what = "Some values are" if case.run.tabular else "The network's weights or loss are"
         when = "" if step is None else f", first at step {step:,}"
         yield Finding("not-finite", "error", f"{what} not finite{when}. {_cure(case.run)}", step)
 
@@ -58,7 +54,7 @@ def latest(buffer: Buffer) -> Buffer:
 def _largest_value(run: Run) -> tuple[float, int, int]:
     """In size, with its state and action. A network is asked about the states that it has lately met."""
     values: Floats
-    if is_tabular(run):
+    if run.tabular:
         states, values = np.arange(len(run.agent.q.values)), run.agent.q.values
     else:
         buffer = latest(run.agent.buffer)
@@ -79,7 +75,7 @@ def _reward_sizes(run: Run) -> tuple[float, float] | None:
             [abs(m.reward) + (0 if m.reward_sd is None else 5 * m.reward_sd) for m in models]
         )
         ends = np.concatenate([model.terminated for model in models])
-    elif not is_tabular(run):
+    elif not run.tabular:
         buffer = latest(run.agent.buffer)
         rows = buffer.rows[: buffer.size()]
         sizes, ends = np.abs(rows["reward"]), rows["terminated"]
@@ -90,7 +86,7 @@ def _reward_sizes(run: Run) -> tuple[float, float] | None:
 
 def values_diverge(case: Case) -> Iterator[Finding]:
     run = case.run
-    rewards = _reward_sizes(run) if is_tabular(run) or hasattr(run.agent, "buffer") else None
+    rewards = _reward_sizes(run) if run.tabular or hasattr(run.agent, "buffer") else None
     if rewards is None or run.step < run.settings.get("warmup", 0):
         return
     tuned = (tune.settings.get("gamma", 0) for tune in run.interventions.up_to(run.step).tunes)
@@ -117,7 +113,7 @@ def values_diverge(case: Case) -> Iterator[Finding]:
 
 def input_scales(case: Case) -> Iterator[Finding]:
     run = case.run
-    if not is_tabular(run) and hasattr(run.agent, "buffer"):
+    if not run.tabular and hasattr(run.agent, "buffer"):
         buffer = latest(run.agent.buffer)
         seen = buffer.observations[: buffer.size(), 0]
         yield from uneven_inputs(run.world, run.agent.q.inputs, seen, buffer.rows["id"])
